@@ -1,0 +1,1 @@
+"""A lab for self-organizing maps and Incremental Grid Growing."""

@@ -1,0 +1,1 @@
+"""The subcommands of `gridlab`, one a file."""

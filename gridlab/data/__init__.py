@@ -1,0 +1,1 @@
+"""Data sets: reading, generating and scaling them."""

@@ -1,0 +1,1 @@
+"""Lattices, and the maps that put weights on them."""

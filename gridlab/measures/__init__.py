@@ -1,0 +1,1 @@
+"""How well a map fits its data."""

@@ -1,0 +1,1 @@
+"""The training methods, each a step from one state to the next."""

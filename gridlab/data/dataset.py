@@ -1,19 +1,54 @@
 """The rows that a map is trained on."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
+
+from gridlab.data.scene import Scene
+from gridlab.data.source import Source
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a column of categories became numbers.
+
+    A categorical column has a 0/1 feature per level. An ordered one has one feature: the level's
+    rank, from 0.
+    """
+
+    column: str
+    kind: Literal["categorical", "ordered"]
+    levels: tuple[str, ...]
+
+    @property
+    def features(self) -> list[str]:
+        if self.kind == "ordered":
+            return [self.column]
+        return [f"{self.column}={level}" for level in self.levels]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Rows × features in the file's own units, with NaN for a missing value."""
+    """Rows × features in the file's own units, with NaN for a missing value.
+
+    The rows are in the file's order. One may lack every feature: it stays, so that no ID shifts.
+    """
 
     values: np.ndarray
     features: list[str]
+    # A label is an array of integers, of floats, or of `str` objects as the file wrote them.
     labels: dict[str, np.ndarray] = field(default_factory=dict)
     name: str = "data"
     # The built-in distribution that the rows were drawn from, which can give more of them.
     distribution: str | None = None
     # The rows are all there is, not a sample of something larger.
     finite: bool = False
+    source: Source | None = None
+    encodings: tuple[Encoding, ...] = ()
+    # The picture whose valid pixels are the rows.
+    image: Scene | None = None
+    # Sentences for the user on what reading had to assume, or could not use.
+    notes: tuple[str, ...] = ()
+    # Sentences that name the lines of the file that are not rows, and why.
+    left_out: tuple[str, ...] = ()

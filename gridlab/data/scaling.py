@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import DTypeLike
 
+from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset
 
 ScalingMethod = Literal["standardise", "range", "none"]
@@ -22,21 +24,68 @@ class Scaling:
         features = data.values.shape[1]
         if method == "none":
             return cls(np.zeros(features), np.ones(features))
-        if method == "range":
-            offset = np.nanmin(data.values, axis=0).astype(float)
-            scale = np.nanmax(data.values, axis=0) - offset
-        else:
-            offset = np.nanmean(data.values, axis=0, dtype=float)
-            scale = np.nanstd(data.values, axis=0, dtype=float)
+        low, high = _extremes(data.values)
+        offset, scale = (low, high - low) if method == "range" else _moments(data.values, low, high)
+        # Stretching a column that varies only by rounding would turn that noise into a feature.
+        precision = np.finfo(np.result_type(data.values.dtype, np.float32)).eps
+        scale[high - low <= 4 * precision * np.maximum(abs(low), abs(high))] = 0.0
+        index = {name: position for position, name in enumerate(data.features)}
+        for encoding in data.encodings:
+            if encoding.kind == "categorical":
+                # Together they have a variance of 1, or put two categories 1 apart.
+                group = [index[name] for name in encoding.features]
+                scale[group] = np.sqrt(2) if method == "range" else np.linalg.norm(scale[group])
         return cls(offset, np.where(scale > 0, scale, 1.0))
 
-    def apply(self, values: np.ndarray) -> np.ndarray:
-        return (values - self.offset) / self.scale
+    def apply(self, values: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
+        """The scaled values as a new C-ordered array. The arithmetic is in double precision."""
+        values = np.asarray(values)
+        if values.ndim < 2:
+            return ((values - self.offset) / self.scale).astype(dtype)
+        scaled = np.empty(values.shape, dtype)
+        for rows in row_blocks(len(values), values[:1].size):
+            np.divide(values[rows] - self.offset, self.scale, out=scaled[rows])
+        return scaled
 
     def invert(self, scaled: np.ndarray) -> np.ndarray:
         return scaled * self.scale + self.offset
 
 
 def default_scaling(data: Dataset) -> ScalingMethod:
-    """A table's columns come in any units; a distribution's share one."""
-    return "none" if data.distribution else "standardise"
+    """A table's columns come in any units; a distribution's and an image's share one."""
+    return "none" if data.distribution or data.image else "standardise"
+
+
+def _extremes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's least and greatest value; 0 for an empty column."""
+    low, high = np.full((2, values.shape[1]), np.nan)
+    for rows in row_blocks(*values.shape):
+        # Reductions along a contiguous axis are several times faster.
+        block = np.ascontiguousarray(values[rows].T)
+        np.fmin(low, np.fmin.reduce(block, axis=1), out=low)
+        np.fmax(high, np.fmax.reduce(block, axis=1), out=high)
+    return np.nan_to_num(low), np.nan_to_num(high)
+
+
+def _moments(
+    values: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation, summed in units of its range.
+
+    There the squares neither overflow nor cancel, however far the column is from 0.
+    """
+    span = np.where(high > low, high - low, 1.0)
+    count, total, squares = np.zeros((3, values.shape[1]))
+    for rows in row_blocks(*values.shape):
+        block = values[rows] - low
+        block /= span
+        missing = np.isnan(block)
+        count += len(block)
+        if missing.any():
+            block[missing] = 0.0
+            count -= missing.sum(axis=0)
+        total += np.einsum("ij->j", block)
+        squares += np.einsum("ij,ij->j", block, block)
+    count = np.maximum(count, 1)
+    mean = total / count
+    return low + span * mean, span * np.sqrt(np.maximum(squares / count - mean**2, 0.0))

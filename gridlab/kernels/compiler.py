@@ -1,0 +1,100 @@
+"""How every kernel is compiled: free of the GIL, and cached where it cannot go stale."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _cache_folder() -> Path | None:
+    # numba notices a change only in a kernel's own file, so the folder is named after them all.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("gridlab"))
+    folder = root / f"kernels-{hashlib.sha256(sources).hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+_CACHE = _cache_folder()
+
+
+def kernel(function: Function, **options: Any) -> Function:
+    """Compile `function` on its first call."""
+    shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    try:
+        return numba.njit(
+            function,
+            nogil=True,
+            cache=_CACHE is not None,
+            error_model="numpy",
+            no_cfunc_wrapper=True,
+            **options,
+        )
+    finally:
+        numba.config.CACHE_DIR = shared
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered, so that they vectorise. NaN keeps its meaning."""
+    return kernel(function, fastmath={"reassoc", "contract"})
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call. It is cached as a part of them."""
+    return numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+def small_helper(function: Function) -> Function:
+    """A helper that is worth nothing unless it is inlined."""
+    return numba.njit(
+        function,
+        error_model="numpy",
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        forceinline=True,
+    )
+
+
+def as_input(array: Any, dtype: Any = None) -> np.ndarray:
+    """A read-only C-ordered view: any other flags would compile the kernel once more."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def as_rows(values: np.ndarray) -> np.ndarray:
+    """Data as the kernels take it: float32 where that loses nothing, otherwise float64."""
+    return as_input(values, np.float32 if np.can_cast(values.dtype, np.float32) else np.float64)
+
+
+class _CompileListener(event.Listener):
+    def __init__(self, notify: Callable[[bool], None]) -> None:
+        self._notify = notify
+        self._depth = 0
+
+    def on_start(self, _: Any) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._notify(True)
+
+    def on_end(self, _: Any) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._notify(False)
+
+
+def watch_compiling(notify: Callable[[bool], None]) -> Any:
+    """A context in which `notify` hears when a compile starts (True) and ends (False)."""
+    return event.install_listener("numba:compile", _CompileListener(notify))

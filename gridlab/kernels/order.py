@@ -1,0 +1,50 @@
+"""The order in which rows are presented.
+
+It is a function of the seed and the sample's number alone, so a run can start anywhere and gives
+the same order whatever numpy's generators do in another version.
+"""
+
+import numpy as np
+
+from gridlab.kernels.compiler import kernel, small_helper
+
+_U = np.uint64
+
+
+@small_helper
+def scramble(bits: np.uint64) -> np.uint64:
+    """SplitMix64's mixing step."""
+    bits += _U(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> _U(30))) * _U(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> _U(27))) * _U(0x94D049BB133111EB)
+    return bits ^ (bits >> _U(31))
+
+
+@kernel
+def sample_order(seed: int, rows: int, start: int, count: int) -> np.ndarray:
+    """The rows of samples `start` … `start + count − 1`. Each pass holds every row once."""
+    width = 1
+    while 1 << width < rows:
+        width += 1
+    mask, shift = _U((1 << width) - 1), _U((width + 1) // 2)
+    order = np.empty(count, np.int64)
+    done = 0
+    while done < count:
+        sweep, first = (start + done) // rows, (start + done) % rows
+        a = scramble(scramble(_U(seed)) + _U(sweep))
+        b = scramble(a)
+        c = scramble(b)
+        for place in range(first, min(rows, first + count - done)):
+            # Each line is a bijection on `width` bits; walking on until the result is a row
+            # makes it one on the rows.
+            x = _U(place)
+            while True:
+                x = (x * (a | _U(1)) + (a >> _U(32))) & mask
+                x = ((x ^ (x >> shift)) * (b | _U(1)) + (b >> _U(32))) & mask
+                x = ((x ^ (x >> shift)) * (c | _U(1)) + (c >> _U(32))) & mask
+                x ^= x >> shift
+                if x < _U(rows):
+                    break
+            order[done] = x
+            done += 1
+    return order

@@ -1,0 +1,78 @@
+"""Kernels on several threads, in chunks that can be cancelled.
+
+A pool of plain threads runs the GIL-free kernels. Unlike numba's `parallel=True` it is safe to
+enter from two threads at once, whatever the threading layer. The chunks never depend on the number
+of threads, so neither does any result.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+
+import numba
+
+from gridlab.errors import Interrupted
+
+_cancelled: ContextVar[Callable[[], bool]] = ContextVar("cancelled", default=lambda: False)
+
+
+def thread_count() -> int:
+    """The cores at hand, or NUMBA_NUM_THREADS."""
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_name_prefix="gridlab-kernel")
+
+
+if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but none of its threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+@contextmanager
+def interruptible(cancelled: Callable[[], bool]) -> Iterator[None]:
+    """Within this context, long work raises `Interrupted` soon after `cancelled()` turns true."""
+    token = _cancelled.set(cancelled)
+    try:
+        yield
+    finally:
+        _cancelled.reset(token)
+
+
+def check_interrupted() -> None:
+    if _cancelled.get()():
+        raise Interrupted
+
+
+def in_chunks(work: Callable[[int, int], object], count: int, chunk: int) -> None:
+    """Call `work(start, stop)` over range(count), `chunk` at a time, on every thread."""
+    cancelled = _cancelled.get()
+    starts = iter(range(0, count, chunk))
+
+    def drain() -> None:
+        try:
+            for start in starts:
+                if cancelled():
+                    raise Interrupted
+                work(start, min(start + chunk, count))
+        finally:
+            for _ in starts:  # after an error the other threads find nothing left
+                pass
+
+    helpers = min(thread_count(), -(-count // chunk)) - 1
+    futures = [_pool().submit(drain) for _ in range(helpers)]
+    try:
+        drain()
+    finally:
+        errors = [future.exception() for future in futures if not future.cancel()]
+    for error in filter(None, errors):
+        raise error
+
+
+def chunk_for(cost: int, operations: int = 1 << 19) -> int:
+    """How many items of `cost` operations each make a chunk that is worth handing to a thread."""
+    return max(1, operations // max(cost, 1))

@@ -1,0 +1,92 @@
+"""A map: weights on a lattice."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gridlab.errors import GridlabError
+from gridlab.kernels.compiler import as_input, as_rows
+from gridlab.kernels.nearest import nearest_units
+from gridlab.kernels.rows import distances_to_units
+from gridlab.maps.lattice import Grid, Hexagonal, Lattice, Rectangular, Regular
+
+
+class Map:
+    """Units with lattice positions, connections and weights.
+
+    The weights are in the data's own units. A map that was trained on scaled data keeps the
+    `scale` of each feature and divides differences by it, so it takes unscaled rows.
+    """
+
+    def __init__(self, lattice: Lattice, weights: Any, scale: np.ndarray | None = None) -> None:
+        weights = np.array(weights, np.float64)
+        if isinstance(lattice, Regular) and weights.shape[:-1] == lattice.shape:
+            weights = weights.reshape(lattice.units, -1)
+        if weights.ndim != 2 or len(weights) != lattice.units or not weights.size:
+            raise GridlabError(
+                f"The weights must be {lattice.units} units × features, not {weights.shape}."
+            )
+        if not np.isfinite(weights).all():
+            raise GridlabError("The weights must all be finite numbers.")
+        self.lattice = lattice
+        self.weights = as_input(weights)
+        self.scale = as_input(np.ones(weights.shape[1]) if scale is None else scale, np.float64)
+
+    @classmethod
+    def rectangular(cls, shape: Sequence[int], weights: Any, wrapped: bool = False) -> "Map":
+        """A map of any dimension, with its units in C order."""
+        return cls(Rectangular(shape, wrapped), weights)
+
+    @classmethod
+    def hexagonal(cls, shape: Sequence[int], weights: Any, wrapped: bool = False) -> "Map":
+        """Rows × columns of units in C order; odd rows are shifted by half a unit."""
+        return cls(Hexagonal(shape, wrapped), weights)
+
+    @classmethod
+    def grid(cls, positions: Any, connections: Any, weights: Any) -> "Map":
+        """Any 2-D lattice."""
+        return cls(Grid.checked(positions, connections), weights)
+
+    @property
+    def positions(self) -> np.ndarray:
+        return self.lattice.positions
+
+    @property
+    def connections(self) -> np.ndarray:
+        return self.lattice.connections
+
+    def check_rows(self, X: Any) -> np.ndarray:
+        """`X` as an array of rows that this map can place."""
+        values = np.asarray(X)
+        if values.dtype.kind not in "biuf":
+            try:
+                values = values.astype(np.float64)
+            except (TypeError, ValueError) as error:
+                raise GridlabError(f"The data must be numbers: {error}") from None
+        if values.shape[1:] != self.weights.shape[1:]:
+            raise GridlabError(
+                f"The data must be rows × {self.weights.shape[1]} features, not {values.shape}."
+            )
+        return as_rows(values)
+
+    def two_nearest(self, X: Any) -> np.ndarray:
+        """Each row's nearest and second-nearest unit, or −1 for a row with no value."""
+        return nearest_units(self.check_rows(X), self.weights, 2, self.scale)
+
+    def nearest(self, X: Any) -> np.ndarray:
+        """Each row's unit, or −1 for a row with no value."""
+        return nearest_units(self.check_rows(X), self.weights, 1, self.scale)[:, 0]
+
+    def distances(self, X: Any, units: np.ndarray) -> np.ndarray:
+        """Each row's distance to its given unit, made up for the values that it lacks."""
+        return distances_to_units(self.check_rows(X), self.weights, self.scale, units)[0]
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        """Rows or weights where plain Euclidean distance applies, centred and of size about 1."""
+        centre = self.weights.mean(axis=0)
+        size = np.abs((self.weights - centre) / self.scale).max() or 1.0
+        return (values - centre) / (self.scale * size)
+
+    def __repr__(self) -> str:
+        return f"<Map: {self.lattice!r}, {self.weights.shape[1]} features>"

@@ -1,0 +1,120 @@
+"""Everything that one pass over the data tells about a map."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from gridlab.errors import GridlabError
+from gridlab.maps.map import Map
+from gridlab.maps.pairs import find_keys, pair_keys
+from gridlab.measures.evidence import Evidence, weigh
+from gridlab.measures.links import Links, Placement
+from gridlab.measures.phi import Phi
+from gridlab.measures.verdict import Outcome, outcome, verdict
+
+# Drawing from a distribution stops here even if the verdict is still open.
+_MOST_ROWS_A_UNIT = 2000
+_MOST_DRAWN_ROWS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Topography:
+    """A map's Φ and errors on some rows, and how far they can be trusted."""
+
+    map: Map
+    placement: Placement
+    made: Links
+    phi: Phi
+    evidence: Evidence
+    finite: bool
+
+    @property
+    def links(self) -> np.ndarray:
+        """The Hebbian links, as sorted pairs of units."""
+        return self.made.pairs[self.made.alive]
+
+    @property
+    def strengths(self) -> np.ndarray:
+        """The rows behind each of `links`."""
+        return self.made.strengths[self.made.alive]
+
+    @property
+    def k_plus(self) -> int:
+        return self.phi.k_plus
+
+    @property
+    def k_minus(self) -> int:
+        return self.phi.k_minus
+
+    @property
+    def enough_data(self) -> bool:
+        return self.finite or self.evidence.enough_data
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome(self.evidence, self.finite)
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.evidence, self.finite)
+
+    @cached_property
+    def hits(self) -> np.ndarray:
+        """The rows that each unit wins."""
+        return np.bincount(self.placement.winners + 1, minlength=self.phi.units + 1)[1:]
+
+    @cached_property
+    def quantization_error(self) -> float:
+        """The mean distance of a row from its unit."""
+        return float(np.nanmean(self.placement.errors))
+
+    @cached_property
+    def topographic_error(self) -> float:
+        """The share of linking rows whose two nearest units are not weak neighbours."""
+        if not self.evidence.linking_rows:
+            return math.nan
+        apart = self.map.lattice.weak_distances(self.made.pairs) > 1
+        return int(self.made.strengths[apart].sum()) / self.evidence.linking_rows
+
+    @cached_property
+    def description_error(self) -> float:
+        """ρ (eq. 16): the largest distance of a row from its unit, among rows whose link lives."""
+        errors = self.placement.errors
+        if not self.made.alive.all():
+            keys = pair_keys(self.placement.nearest, self.phi.units)
+            errors = errors[find_keys(keys, self.made.keys[self.made.alive]) >= 0]
+        return float(np.nanmax(errors, initial=0))
+
+
+def topography(
+    map: Map, X: Any, max_age: int | None = None, shuffle: bool = True, *, finite: bool = False
+) -> Topography:
+    """Measure `map` on the rows of `X`.
+
+    With `max_age`, links age and only the dense part of the data counts. Ageing assumes a random
+    order, which `shuffle` gives. `finite` says that the rows are all there is, not a sample.
+    """
+    values = map.check_rows(X)
+    if max_age is not None and not (isinstance(max_age, Integral) and max_age >= 0):
+        raise GridlabError(f"max_age must be None or a whole number from 0 up, not {max_age!r}.")
+    placement = Placement.of(map, values)
+    if not (placement.winners >= 0).any():
+        raise GridlabError("There is no row with a value to measure the map on.")
+    links = Links.of(placement, values, map.lattice.units, max_age, shuffle)
+    phi = Phi.of(map.lattice, links.pairs[links.alive])
+    return Topography(map, placement, links, phi, weigh(map, values, placement, links, phi), finite)
+
+
+def settled_topography(
+    map: Map, values: np.ndarray, draw: Callable[[int], np.ndarray], max_age: int | None
+) -> Topography:
+    """Measure on `values` and on as many more rows from `draw` as settle the verdict."""
+    most = min(_MOST_ROWS_A_UNIT * map.lattice.units, _MOST_DRAWN_ROWS)
+    while not (result := topography(map, values, max_age)).enough_data and len(values) < most:
+        values = np.concatenate([values, draw(min(3 * len(values), most - len(values)))])
+    return result

@@ -1,0 +1,84 @@
+"""The settings of Incremental Grid Growing."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from gridlab.errors import GridlabError
+from gridlab.maps.shapes import MAX_UNITS, default_units
+from gridlab.training.settings import (
+    MAX_EPOCHS,
+    Settings,
+    epsilon_setting,
+    seed_setting,
+    setting,
+    sigma_setting,
+)
+
+MAX_IGG_SIGMA = 10
+
+
+class IggSettings(Settings):
+    """Incremental Grid Growing (Blackmore and Miikkulainen, §III)."""
+
+    kind: Literal["igg"] = "igg"
+    max_units: int | None = setting(
+        None,
+        "Units",
+        "Growth stops at this many units. Automatic: about 5√rows, at most 100.",
+        ge=4,
+        le=MAX_UNITS,
+    )
+    connect: float = setting(
+        1.5, "Connect below", "Grid neighbours whose weights are nearer than this are joined.", ge=0
+    )
+    disconnect: float = setting(
+        2.7,
+        "Disconnect above",
+        "Connected units whose weights are farther than this are cut.",
+        gt=0,
+    )
+    seed: int = seed_setting()
+    thresholds: Literal["relative", "absolute"] = setting(
+        "relative",
+        "Thresholds",
+        "Relative: the two thresholds are multiples of the mean distance between connected units. "
+        "Absolute: they are distances in the scaled data.",
+        advanced=True,
+    )
+    sigma_start: float = sigma_setting(1.0, "start", "each epoch.", MAX_IGG_SIGMA)
+    sigma_end: float = sigma_setting(0.35, "end", "each epoch.", MAX_IGG_SIGMA)
+    epsilon_start: float = epsilon_setting(0.15, "start", "each epoch.")
+    epsilon_end: float = epsilon_setting(0.02, "end", "each epoch.")
+    samples_per_unit: int = setting(
+        60,
+        "Samples a unit",
+        "An epoch presents this many samples a unit.",
+        advanced=True,
+        ge=1,
+        le=100_000,
+    )
+    least_samples: int = setting(
+        1500, "Least samples", "No epoch presents fewer samples.", advanced=True, ge=1, le=10**9
+    )
+    settling_epochs: int = setting(
+        5,
+        "Settling epochs",
+        "The run ends after this many epochs without growth.",
+        advanced=True,
+        ge=1,
+        le=MAX_EPOCHS,
+    )
+
+    @model_validator(mode="after")
+    def _check_thresholds(self) -> Self:
+        if self.connect > self.disconnect:
+            raise GridlabError(
+                f"The connect threshold ({self.connect:g}) is above the disconnect threshold "
+                f"({self.disconnect:g}), so the same units would be both joined and cut."
+            )
+        return self
+
+    def resolved(self, rows: int) -> Self:
+        """These settings with every automatic value filled in."""
+        return self.changed(max_units=self.max_units or min(default_units(rows), 100))

@@ -1,0 +1,74 @@
+"""How a setting is declared: its range, default and help stand once, for every front end."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from gridlab.errors import GridlabError
+from gridlab.maps.shapes import MAX_UNITS
+
+MAX_EPOCHS = 1_000_000
+MAX_SEED = 2**32 - 1
+
+
+def setting(
+    default: Any,
+    title: str,
+    help: str,
+    *,
+    fresh: bool = False,
+    advanced: bool = False,
+    **limits: Any,
+) -> Any:
+    """Declare a setting. A `fresh` one cannot change during a run; None stands for automatic."""
+    extra: dict[str, Any] = {"fresh": fresh, "advanced": advanced}
+    return Field(default, title=title, description=help, json_schema_extra=extra, **limits)
+
+
+def marked(model: type[BaseModel], name: str, mark: Literal["fresh", "advanced"]) -> bool:
+    extra = model.model_fields[name].json_schema_extra
+    return isinstance(extra, dict) and bool(extra[mark])
+
+
+class Settings(BaseModel):
+    """Validated, immutable settings whose errors name the setting."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise GridlabError(" ".join(map(cls._explain, error.errors()))) from None
+
+    @classmethod
+    def _explain(cls, problem: Any) -> str:
+        if problem["type"] == "value_error":
+            return str(problem["ctx"]["error"])
+        name = str(problem["loc"][0])
+        title = f"{cls.model_fields[name].title} ({name})" if name in cls.model_fields else name
+        rule = problem["msg"].removeprefix("Input ")
+        return f"{title} cannot be {problem['input']!r}: it {rule[0].lower()}{rule[1:]}."
+
+    def changed(self, **changes: Any) -> Self:
+        return self.of(**dict(self) | changes)
+
+    def differences(self, other: Self) -> dict[str, Any]:
+        """The values of `other` that are not these."""
+        return {name: value for name, value in other if getattr(self, name) != value}
+
+
+def seed_setting() -> Any:
+    help = "One seed gives one result, whether the run is played, stepped or resumed."
+    return setting(0, "Seed", help, fresh=True, ge=0, le=MAX_SEED)
+
+
+def sigma_setting(default: float | None, when: str, note: str, most: float = MAX_UNITS) -> Any:
+    help = f"The neighbourhood's radius σ, in lattice steps, at the {when} of {note}"
+    return setting(default, f"σ at {when}", help, advanced=True, ge=0.01, le=most)
+
+
+def epsilon_setting(default: float, when: str, note: str) -> Any:
+    help = f"The learning rate ε at the {when} of {note}"
+    return setting(default, f"ε at {when}", help, advanced=True, gt=0, le=1)

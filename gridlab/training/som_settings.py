@@ -1,0 +1,97 @@
+"""The settings of a self-organizing map."""
+
+import math
+from typing import Any, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from gridlab.maps.shapes import check_shape, default_units, parse_shape, shape_for
+from gridlab.training.settings import (
+    MAX_EPOCHS,
+    Settings,
+    epsilon_setting,
+    seed_setting,
+    setting,
+    sigma_setting,
+)
+
+
+class SomSettings(Settings):
+    """A self-organizing map on a fixed lattice."""
+
+    kind: Literal["som"] = "som"
+    shape: tuple[int, ...] | None = setting(
+        None,
+        "Shape",
+        "Units along each axis of the lattice A: 100 is a chain, 16x16 a sheet, 7x6x6 a block. "
+        "Automatic: a square of about 5√rows units, at most 1,024.",
+        fresh=True,
+    )
+    lattice: Literal["rectangular", "hexagonal"] = setting(
+        "rectangular", "Lattice", "How the units of A are arranged and connected.", fresh=True
+    )
+    wrapped: bool = setting(
+        False,
+        "Wrapped",
+        "Join opposite borders: a chain becomes a ring, a sheet a torus.",
+        fresh=True,
+    )
+    method: Literal["online", "batch"] = setting(
+        "online",
+        "Updates",
+        "Online: each sample v moves the weights by ε·h·(v − w). "
+        "Batch: each epoch sets every weight to the h-weighted mean of the data.",
+        fresh=True,
+    )
+    epochs: int | None = setting(
+        None,
+        "Epochs",
+        "Passes over the rows. Automatic: 30 in batch; online, 10 passes up to two million "
+        "samples, and at least 500 samples a unit.",
+        ge=1,
+        le=MAX_EPOCHS,
+    )
+    seed: int = seed_setting()
+    start: Literal["components", "random", "flat"] = setting(
+        "components",
+        "Start",
+        "The first weights w: a grid along the principal components, random rows, "
+        "or a flat grid along the first features.",
+        fresh=True,
+        advanced=True,
+    )
+    sigma_start: float | None = sigma_setting(
+        None, "start", "the run. Automatic: half the longest side."
+    )
+    sigma_end: float | None = sigma_setting(
+        None, "end", "the run. Automatic: 1, or less on a small map."
+    )
+    epsilon_start: float = epsilon_setting(0.5, "start", "an online run.")
+    epsilon_end: float = epsilon_setting(0.01, "end", "an online run.")
+
+    @field_validator("shape", mode="before")
+    @classmethod
+    def _read_shape(cls, shape: Any) -> Any:
+        if isinstance(shape, str):
+            return parse_shape(shape)
+        return shape if shape is None or hasattr(shape, "__len__") else (shape,)
+
+    @model_validator(mode="after")
+    def _check_shape(self) -> Self:
+        if self.shape is not None:
+            check_shape(self.shape, self.lattice, self.wrapped)
+        return self
+
+    def resolved(self, rows: int) -> Self:
+        """These settings with every automatic value filled in."""
+        even = self.wrapped and self.lattice == "hexagonal"
+        shape = self.shape or shape_for(default_units(rows), 2, even)
+        samples = max(500 * math.prod(shape), min(10 * rows, 2_000_000))
+        epochs = 30 if self.method == "batch" else min(math.ceil(samples / rows), MAX_EPOCHS)
+        sigma_start = self.sigma_start or max(shape) / 2
+        return self.changed(
+            shape=shape,
+            epochs=self.epochs or epochs,
+            sigma_start=sigma_start,
+            sigma_end=self.sigma_end or min(1.0, max(shape) / 12, sigma_start),
+        )

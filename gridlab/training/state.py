@@ -1,0 +1,65 @@
+"""What a trainer steps from and to."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from gridlab.maps.lattice import Lattice
+from gridlab.training.igg_settings import IggSettings
+from gridlab.training.schedule import Schedule
+from gridlab.training.som_settings import SomSettings
+
+SettingsT = TypeVar("SettingsT", bound=SomSettings | IggSettings, covariant=True)
+
+
+class Moment(NamedTuple):
+    """A point in a run. A step is a sample, or one of IGG's two phases that take none."""
+
+    epoch: int
+    step: int = 0
+
+
+class Phase(Enum):
+    ORGANISE = "organise"
+    GROW = "grow"
+    REWIRE = "rewire"
+    FINISHED = "finished"
+
+
+@dataclass(frozen=True)
+class Events:
+    """What the latest steps did."""
+
+    row: int | None = None  # of the training set: the last sample
+    winner: int | None = None
+    error_unit: int | None = None
+    grown: tuple[int, ...] = ()
+    joined: tuple[tuple[int, int], ...] = ()
+    cut: tuple[tuple[int, int], ...] = ()
+    sigma_raised: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class State(Generic[SettingsT]):
+    """All that the rest of a run depends on. The seed and `samples` are its random state."""
+
+    settings: SettingsT  # with no automatic value left
+    lattice: Lattice
+    weights: np.ndarray  # in the training space
+    errors: np.ndarray  # each unit's summed squared error in this epoch
+    schedule: Schedule
+    epoch_samples: int
+    moment: Moment = field(default=Moment(0))
+    samples: int = 0
+    calm_epochs: int = 0  # whole epochs since IGG last grew
+    events: Events = Events()
+
+    def __post_init__(self) -> None:
+        self.weights.flags.writeable = self.errors.flags.writeable = False
+
+    @property
+    def progress(self) -> float:
+        """The moment in epochs."""
+        return self.moment.epoch + self.moment.step / (self.epoch_samples + 2)

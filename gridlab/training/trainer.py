@@ -1,0 +1,88 @@
+"""What all methods share: a trainer takes a state to a later one, the same way in any slices."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+from gridlab.kernels.online import Neighbourhood, train_online
+from gridlab.kernels.order import sample_order
+from gridlab.kernels.threads import check_interrupted
+from gridlab.training.igg_settings import IggSettings
+from gridlab.training.som_settings import SomSettings
+from gridlab.training.state import Events, Moment, Phase, State
+from gridlab.training.training_set import TrainingSet
+
+S = TypeVar("S", bound=SomSettings | IggSettings)
+
+# A slice of this many weight updates takes some milliseconds, so a run can stop at once.
+_UPDATES_A_SLICE = 1 << 27
+
+
+class Trainer(ABC, Generic[S]):
+    def __init__(self, rows: TrainingSet) -> None:
+        self.rows = rows
+
+    @abstractmethod
+    def start(self, settings: S) -> State[S]:
+        """The state before the first sample."""
+
+    @abstractmethod
+    def phase(self, state: State[S]) -> Phase:
+        """What the next step does."""
+
+    @abstractmethod
+    def step(self, state: State[S], most: int) -> State[S]:
+        """Take up to `most` steps within the present phase. A batch epoch is never split."""
+
+    @abstractmethod
+    def retuned(self, state: State[S], settings: S) -> State[S]:
+        """`state` under other settings, none of them one that needs a fresh start."""
+
+    @abstractmethod
+    def prolonged(self, state: State[S]) -> dict[str, int]:
+        """A change of settings that lets a finished run carry on."""
+
+    @abstractmethod
+    def expected_epochs(self, state: State[S]) -> float:
+        """How long the whole run will be, as far as can be told."""
+
+    def advance(self, state: State[S], until: Moment | None = None) -> State[S]:
+        """One short slice of work, which stops at `until` and at the end of a phase."""
+        check_interrupted()
+        most = max(_UPDATES_A_SLICE // (state.weights.size + 512), 16)
+        if until is not None and until.epoch == state.moment.epoch:
+            most = min(most, until.step - state.moment.step)
+        return self.step(state, most)
+
+    def reached(self, state: State[S], until: Moment | None = None) -> bool:
+        return (until is not None and state.moment >= until) or self.phase(state) is Phase.FINISHED
+
+    def run(self, state: State[S], until: Moment | None = None) -> State[S]:
+        """Train up to `until`, or to the end."""
+        while not self.reached(state, until):
+            state = self.advance(state, until)
+        return state
+
+    def organise(self, state: State[S], most: int, neighbourhood: Neighbourhood) -> State[S]:
+        """Present the epoch's next samples, one at a time."""
+        epoch, step = state.moment
+        count = min(most, state.epoch_samples - step)
+        order = sample_order(state.settings.seed, len(self.rows.values), state.samples, count)
+        trained = train_online(
+            self.rows.values,
+            self.rows.gaps,
+            order,
+            state.weights,
+            state.errors if step else 0 * state.errors,
+            neighbourhood,
+            *state.schedule.decays(),
+            state.samples - state.schedule.start,
+        )
+        return replace(
+            state,
+            weights=trained.weights,
+            errors=trained.errors,
+            moment=Moment(epoch, step + count),
+            samples=state.samples + count,
+            events=Events(row=int(order[-1]), winner=trained.winner),
+        )

@@ -1,0 +1,82 @@
+"""Rows as the training kernels take them."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.data.components import column_means, spread_sample
+from gridlab.errors import GridlabError
+from gridlab.kernels.compiler import as_input
+from gridlab.kernels.rows import narrowed, refuse_infinity
+from gridlab.maps.lattice import Lattice
+from gridlab.maps.map import Map
+
+MAX_WEIGHTS = 1 << 28  # units × features
+
+
+class Space(NamedTuple):
+    """Training runs in float32 on (value − centre) ÷ (scale · unit).
+
+    The centre keeps an offset from using up the precision. The unit is a power of two that keeps
+    squares in range; it is 1 for all but extreme data.
+    """
+
+    centre: np.ndarray
+    scale: np.ndarray
+    unit: float
+
+    def inward(self, values: np.ndarray) -> np.ndarray:
+        return ((values - self.centre) / (self.scale * self.unit)).astype(np.float32)
+
+    def outward(self, weights: np.ndarray) -> np.ndarray:
+        return weights * (self.scale * self.unit) + self.centre
+
+    def map(self, lattice: Lattice, weights: np.ndarray) -> Map:
+        return Map(lattice, self.outward(weights), self.scale)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """The rows that have at least one value, in the training space."""
+
+    values: np.ndarray
+    gaps: bool
+    space: Space
+
+    @classmethod
+    def of(cls, values: np.ndarray, scale: np.ndarray | None = None) -> "TrainingSet":
+        centre = column_means(spread_sample(values, 512))
+        for column in np.flatnonzero(centre == 0):  # the sample may have missed a sparse column
+            if np.isnan(values[0, column]):
+                centre[column] = column_means(values[:, [column]])[0]
+        space = Space(centre, np.ones(len(centre)) if scale is None else scale, 1.0)
+        rows, size = cls._convert(values, space)
+        if not 1e-6 < size < 1e12:
+            refuse_infinity(values)
+            size = float(np.nanmax(np.abs(values - centre) / space.scale))
+            return cls.within(values, space._replace(unit=2.0 ** math.frexp(size)[1]))
+        return rows
+
+    @classmethod
+    def within(cls, values: np.ndarray, space: Space) -> "TrainingSet":
+        return cls._convert(values, space)[0]
+
+    @classmethod
+    def _convert(cls, values: np.ndarray, space: Space) -> tuple["TrainingSet", float]:
+        narrow, missing, size = narrowed(values, space.centre, 1 / (space.scale * space.unit))
+        if (empty := missing == values.shape[1]).any():
+            narrow, missing = narrow[~empty], missing[~empty]
+        if len(narrow) < 2:
+            raise GridlabError(
+                f"Too few rows: training needs 2 with a value, and the data have {len(narrow)}."
+            )
+        return cls(as_input(narrow), bool(missing.any()), space), size
+
+    def check_room(self, units: int) -> None:
+        if units * (features := self.values.shape[1]) > MAX_WEIGHTS:
+            raise GridlabError(
+                f"{units:,} units of {features:,} features are past the limit of "
+                f"{MAX_WEIGHTS:,} weights. Choose fewer units."
+            )

@@ -1,0 +1,26 @@
+"""`gridlab [FILE]`: the window."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from gridlab.errors import GridlabError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="a session or data to open"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform not in ("win32", "darwin") and not any(map(os.environ.get, displays)):
+        raise GridlabError(
+            "There is no display to open the window on. `gridlab train` works without one: "
+            "see `gridlab train --help`."
+        )
+    from gridlab.ui.application import run_application
+
+    return run_application(args.files)

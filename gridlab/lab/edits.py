@@ -1,0 +1,92 @@
+"""Changes to a run that is under way. Each is plain data, so it can be saved and replayed."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from gridlab.data.dataset import Dataset
+from gridlab.errors import GridlabError
+from gridlab.training.settings import Settings
+
+_ROWS_A_DAB = 1 / 200  # of the rows that a run starts with
+
+
+class Retune(Settings):
+    """New values for some of the training settings."""
+
+    kind: Literal["retune"] = "retune"
+    changes: dict[str, Any]
+
+    def __str__(self) -> str:
+        return ", ".join(
+            f"{name} = {'auto' if to is None else to}" for name, to in self.changes.items()
+        )
+
+
+class Drag(Settings):
+    """One unit put at a new place, given in the file's units."""
+
+    kind: Literal["drag"] = "drag"
+    unit: int = Field(ge=0)
+    to: tuple[float, ...]
+
+    def __str__(self) -> str:
+        return f"unit {self.unit} dragged"
+
+
+class Stroke(Settings):
+    """A brush stroke over two-feature data: an ellipse of `radii` at each of `dabs`."""
+
+    kind: Literal["stroke"] = "stroke"
+    dabs: tuple[tuple[float, float], ...] = Field(min_length=1, max_length=10_000)
+    radii: tuple[Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0)]]
+    erase: bool = False
+
+    def __str__(self) -> str:
+        return "data erased" if self.erase else "data painted"
+
+    def applied(self, data: Dataset, first_rows: int) -> Dataset:
+        """The data after the stroke. They are no longer a file's or a distribution's."""
+        if not paintable(data):
+            raise GridlabError("Only a table or distribution with two features can be painted.")
+        if self.erase:
+            keep = ~self._covers(data.values, self.dabs)
+            values, labels = data.values[keep], {name: of[keep] for name, of in data.labels.items()}
+        else:
+            new = self._fill(min(max(round(first_rows * _ROWS_A_DAB), 3), 2000))
+            values = np.vstack([data.values, new], dtype=data.values.dtype)
+            labels = {
+                name: np.append(of.astype(str).astype(object), ["painted"] * len(new))
+                for name, of in data.labels.items()
+            }
+        name = data.name.removesuffix(", painted") + ", painted"
+        return replace(
+            data, values=values, labels=labels, name=name, distribution=None, source=None
+        )
+
+    def _covers(self, points: np.ndarray, dabs: Any) -> np.ndarray:
+        inside = np.zeros(len(points), bool)
+        for dab in dabs:
+            inside |= (((points - dab) / self.radii) ** 2).sum(axis=1) <= 1
+        return inside
+
+    def _fill(self, rows_a_dab: int) -> np.ndarray:
+        """Points of even density: each dab adds only where no earlier one has."""
+        rng = np.random.default_rng(np.array(self.dabs).view(np.uint32))
+        parts = []
+        for done, dab in enumerate(self.dabs):
+            radius, angle = np.sqrt(rng.random(rows_a_dab)), 2 * np.pi * rng.random(rows_a_dab)
+            points = dab + (radius * [np.cos(angle), np.sin(angle)]).T * self.radii
+            earlier = np.reshape(self.dabs[:done], (-1, 2))
+            near = earlier[(np.abs(earlier - dab) < np.multiply(2, self.radii)).all(axis=1)]
+            parts.append(points[~self._covers(points, near)])
+        return np.vstack(parts)
+
+
+def paintable(data: Dataset) -> bool:
+    return len(data.features) == 2 and data.image is None and not data.encodings
+
+
+Edit = Annotated[Retune | Drag | Stroke, Field(discriminator="kind")]

@@ -1,0 +1,44 @@
+"""An experiment: everything that a run depends on besides its data."""
+
+from typing import Any
+
+from pydantic import Field
+
+from gridlab.data.scaling import ScalingMethod
+from gridlab.training.igg_settings import IggSettings
+from gridlab.training.methods import MethodSettings
+from gridlab.training.settings import Settings, marked, setting
+
+
+class Experiment(Settings):
+    training: MethodSettings = Field(default_factory=IggSettings)
+    scaling: ScalingMethod | None = setting(
+        None,
+        "Scaling",
+        "Standardise gives each feature a variance of 1, and range fits it into 0…1. Automatic: "
+        "a table is standardised, and an image or a distribution stays as it is.",
+        fresh=True,
+    )
+    max_age: int | None = setting(
+        None,
+        "Maximum age",
+        "A link ages each time one of its units wins, and is dropped past this age, a_max. "
+        "Φ then judges only the dense part of the data. Without it, links never age.",
+        ge=0,
+        le=10**9,
+    )
+
+    def needs_fresh_start(self, other: "Experiment") -> bool:
+        """Whether a run of this experiment cannot carry on as `other`."""
+        old, new = self.training, other.training
+        if type(old) is not type(new) or self.scaling != other.scaling:
+            return True
+        return any(marked(type(old), name, "fresh") for name in old.differences(new))  # type: ignore[arg-type]
+
+    def titled(self) -> dict[str, Any]:
+        """Every setting under the name that the window gives it."""
+        titled: dict[str, Any] = {"Method": self.training.kind.upper()}
+        for group in (self.training, self):
+            fields = type(group).model_fields
+            titled |= {title: value for name, value in group if (title := fields[name].title)}
+        return titled

@@ -1,0 +1,232 @@
+"""A run: one experiment on one data set, at some point of its timeline."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from gridlab.data.dataset import Dataset
+from gridlab.errors import GridlabError
+from gridlab.lab.edits import Drag, Edit, Retune, Stroke
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.material import Material
+from gridlab.lab.reading import Reading
+from gridlab.lab.timeline import Segment, Timeline, moment_at
+from gridlab.maps.map import Map
+from gridlab.training.methods import TRAINERS
+from gridlab.training.state import Events, Moment, Phase, State
+from gridlab.training.trainer import Trainer
+
+Stride = Literal["sample", "phase", "epoch"]
+
+
+class Run:
+    """The present is `state`, in `segment`, on the branch that ends in `leaf`."""
+
+    def __init__(self, first: Experiment, timeline: Timeline, imported: Map | None = None) -> None:
+        self.first = first  # the experiment as the run began
+        self.max_age = first.max_age
+        self.timeline = timeline
+        self.imported = imported  # a map from elsewhere that stands in for the start
+        self.leaf = self.segment = timeline.segments[0]
+        self.state = self.segment.states[0]
+        self._undone: list[Segment] = []
+
+    @classmethod
+    def start(cls, data: Dataset | Material, experiment: Experiment) -> "Run":
+        material = data if isinstance(data, Material) else Material.of(data, experiment.scaling)
+        material.check_present()
+        trainer = TRAINERS[experiment.training.kind](material.rows)
+        state = trainer.start(experiment.training)
+        root = Segment(material, experiment.training, [state])
+        return cls(experiment, Timeline.starting(root, trainer.expected_epochs(state)))
+
+    # The present
+
+    @property
+    def material(self) -> Material:
+        return self.segment.material
+
+    @property
+    def data(self) -> Dataset:
+        return self.material.data
+
+    @property
+    def trainer(self) -> Trainer[Any]:
+        return TRAINERS[self.state.settings.kind](self.material.rows)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.first.model_copy(
+            update={"training": self.segment.settings, "max_age": self.max_age}
+        )
+
+    @property
+    def map(self) -> Map:
+        """The map as it is now, in the file's units."""
+        return self.map_of(self.state)
+
+    def map_of(self, state: State[Any]) -> Map:
+        if self.imported and state is self.timeline.segments[0].states[0]:
+            return self.imported
+        return self.material.space.map(state.lattice, state.weights)
+
+    @property
+    def finished(self) -> bool:
+        return self.trainer.phase(self.state) is Phase.FINISHED and not self._next_segment()
+
+    @property
+    def untouched(self) -> bool:
+        """Whether nothing would be lost with this run."""
+        return not self.imported and [len(each.states) for each in self.timeline.segments] == [1]
+
+    def measure(self) -> Reading:
+        """Every measure of the present map, on all the rows."""
+        return Reading.full(self.map, self.state, self.material, self.max_age).with_product()
+
+    # Forward
+
+    def advance(self, until: Moment | None = None) -> None:
+        """Train for one short slice. Edits that lie ahead on the branch are made on the way."""
+        self.material.check_present()
+        limits = [self.timeline.next_checkpoint(self.state), until]
+        if following := self._next_segment():
+            limits.append(following.start)
+        if not self.trainer.reached(self.state, limit := min(filter(None, limits))):
+            self.state = self.trainer.advance(self.state, limit)
+            self.timeline.extend(self.segment, self.state)
+        while (following := self._next_segment()) and self.trainer.reached(
+            self.state, following.start
+        ):
+            self.segment, self.state = following, following.states[0]
+
+    def _next_segment(self) -> Segment | None:
+        path = self.leaf.path()
+        return None if self.segment is self.leaf else path[path.index(self.segment) + 1]
+
+    def run_to(self, until: Moment | None = None) -> None:
+        """Train up to a moment, or to the end."""
+        while not self.finished and (until is None or self.state.moment < until):
+            self.advance(until)
+
+    def after(self, stride: Stride) -> Moment:
+        """Where one stride from here ends."""
+        (epoch, step), samples = self.state.moment, self.state.epoch_samples
+        if stride == "epoch":
+            return Moment(epoch + 1)
+        return Moment(epoch, step + 1 if stride == "sample" else max(step + 1, samples))
+
+    # Anywhere
+
+    def jump(self, limit: Any, key: Callable[[State[Any]], Any]) -> None:
+        """Go to the last known state of the branch whose `key` is at most `limit`."""
+        path = self.leaf.path()
+        segment = next((each for each in reversed(path) if key(each.states[0]) <= limit), path[0])
+        stored = segment.stored_before(limit, key)
+        ahead = segment is self.segment and stored.moment <= self.state.moment
+        if not (ahead and key(self.state) <= limit):
+            self.segment, self.state = segment, stored
+
+    def seek(self, moment: Moment) -> None:
+        self.jump(moment, lambda state: state.moment)
+        self.run_to(moment)
+
+    def scrub(self, progress: float) -> Iterator[None]:
+        """Go to a point given in epochs: first to the nearest stored state, then slice by slice."""
+        self.jump(progress, lambda state: state.progress)
+        yield
+        while not self.finished and self.state.moment < (until := moment_at(self.state, progress)):
+            self.advance(until)
+            yield
+
+    def seek_sample(self, samples: int) -> None:
+        self.jump(samples, lambda state: state.samples)
+        while not self.finished and (left := samples - self.state.samples) > 0:
+            epoch, step = self.state.moment
+            self.advance(Moment(epoch, step + left))
+
+    def step_back(self, stride: Stride) -> None:
+        now = self.state.moment
+        if now == Moment(0):
+            return
+        if stride == "sample" and now.step:
+            self.seek(Moment(now.epoch, now.step - 1))
+            return
+        # An epoch's phases are known only from its start.
+        stops = [Moment(now.epoch - (now.step == 0))]
+        self.seek(stops[0])
+        while stride != "epoch" and self.state.moment < now and not self.finished:
+            if stride == "sample" and self.state.moment.step == 0:
+                self.run_to(Moment(stops[0].epoch, self.state.epoch_samples - 1))
+            else:
+                self.run_to(self.after(stride))
+            if self.state.moment < now:
+                stops.append(self.state.moment)
+        self.seek(stops[-1])
+
+    def go_to(self, segment: Segment, state: State[Any]) -> None:
+        if segment not in self.leaf.path():
+            self.leaf = segment
+        self.segment, self.state = segment, state
+
+    def switch_branch(self, number: int) -> None:
+        self.leaf = self.timeline.segments[number]
+        self.go_to(self.leaf, self.leaf.states[-1])
+
+    # Edits
+
+    def edit(self, edit: Edit) -> None:
+        """Change the run from here on. Whatever lay ahead stays, as another branch."""
+        self.material.check_present()
+        material, settings, state = self.material, self.segment.settings, self.state
+        match edit:
+            case Retune():
+                settings = settings.changed(**edit.changes)
+                if self.experiment.needs_fresh_start(self.experiment.changed(training=settings)):
+                    raise GridlabError(f"{edit} needs a fresh start.")
+                state = self.trainer.retuned(state, settings)
+            case Drag():
+                state = replace(state, weights=self._dragged(edit))
+            case Stroke():
+                data = edit.applied(self.data, len(self.timeline.segments[0].material.data.values))
+                material = Material(data, material.space)
+                material.rows  # noqa: B018  (refuses a stroke that leaves too few)
+                state = replace(state, events=Events(grown=state.events.grown))
+        self.segment.pin(self.state)
+        self.leaf = Segment(material, settings, [state], self.segment, edit)
+        self.timeline.segments.append(self.leaf)
+        self.segment, self.state, self._undone = self.leaf, state, []
+
+    def _dragged(self, drag: Drag) -> np.ndarray:
+        weights = self.state.weights.copy()
+        if drag.unit >= len(weights) or len(drag.to) != weights.shape[1]:
+            raise GridlabError(f"The map has no unit {drag.unit} with {len(drag.to)} features.")
+        weights[drag.unit] = self.material.space.inward(np.array(drag.to))
+        return weights
+
+    @property
+    def can_undo(self) -> bool:
+        return self.segment.parent is not None
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def undo(self) -> None:
+        """Go back to just before the latest edit. What followed it stays, as another branch."""
+        if parent := self.segment.parent:
+            self._undone.append(self.segment)
+            self.state = parent.stored_before(self.segment.start, lambda state: state.moment)
+            self.leaf = self.segment = parent
+
+    def redo(self) -> None:
+        if self._undone:
+            self.leaf = self.segment = self._undone.pop()
+            self.state = self.segment.states[0]
+
+    def set_max_age(self, max_age: int | None) -> None:
+        if max_age != self.max_age:
+            self.max_age = max_age
+            for segment in self.timeline.segments:
+                segment.records.clear()

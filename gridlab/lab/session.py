@@ -1,0 +1,142 @@
+"""A session: the open run, its snapshots and the view, which are saved together."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gridlab.data.dataset import Dataset
+from gridlab.data.monitor import UNWATCHED, Monitor
+from gridlab.lab import referred_data, session_file
+from gridlab.lab.edits import Retune
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.material import Material
+from gridlab.lab.reading import Reading
+from gridlab.lab.run import Run
+from gridlab.lab.snapshot import Snapshot
+from gridlab.maps.map import Map
+
+SUFFIX = ".gridlab"
+
+
+class Session:
+    def __init__(
+        self,
+        run: Run,
+        rival: Run | None = None,
+        snapshots: Sequence[Snapshot] = (),
+        view: dict[str, Any] | None = None,
+    ) -> None:
+        self.run = run
+        self.rival = rival  # a second run that plays beside the first
+        self.snapshots = list(snapshots)
+        self.view = view or {}  # the window's own choices, as JSON
+
+    @classmethod
+    def start(cls, data: Dataset, experiment: Experiment) -> "Session":
+        return cls(Run.start(data, experiment))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], *, find_data: bool = True) -> "Session":
+        """Open a saved session. Large data are read from their own file, if it can be found."""
+        session = cls(*session_file.read(Path(path)))
+        if find_data:
+            referred_data.find(session.materials(), Path(path).parent)
+        return session
+
+    def save(self, path: str | PathLike[str], *, data_folder: Path | None = None) -> None:
+        """Write the session whole, or leave the earlier file as it was.
+
+        With `data_folder`, the folder of `path`, data sets go into files of their own, once each.
+        """
+        contents = session_file.Contents(self.run, self.rival, self.snapshots, self.view)
+        session_file.write(Path(path), contents, data_folder)
+
+    @property
+    def map(self) -> Map:
+        """The map as it is now, in the file's units."""
+        return self.run.map
+
+    @property
+    def data(self) -> Dataset:
+        return self.run.data
+
+    def runs(self) -> list[Run]:
+        return session_file.Contents(self.run, self.rival, self.snapshots, self.view).runs()
+
+    def materials(self) -> list[Material]:
+        return list({each.material: None for run in self.runs() for each in run.timeline.segments})
+
+    def locate_data(self, paths: Sequence[Path], monitor: Monitor = UNWATCHED) -> None:
+        referred_data.locate(self.materials(), paths, monitor)
+
+    def configure(self, experiment: Experiment) -> None:
+        """Take other settings: in the middle of the run where that can be, otherwise afresh."""
+        run = self.run
+        changes = dict(experiment.training) != dict(run.experiment.training)
+        if run.experiment.needs_fresh_start(experiment) or (changes and run.untouched):
+            same_space = experiment.scaling == run.first.scaling and not run.imported
+            run.material.check_present()
+            self.replace_run(Run.start(run.material if same_space else run.data, experiment))
+            return
+        if changes:
+            run.edit(Retune(changes=run.experiment.training.differences(experiment.training)))  # type: ignore[arg-type]
+        run.set_max_age(experiment.max_age)
+
+    def replace_run(self, run: Run) -> None:
+        """Put another run in front. One that would be lost stays as a snapshot."""
+        old = self.run
+        if run is not old and old is not self.rival and not old.untouched and not self._keeps(old):
+            tip = old.leaf.states[-1]
+            reading = Reading.live(old.map_of(tip), tip, old.leaf.material, old.max_age)
+            old.go_to(old.leaf, tip)
+            self.snapshots.append(Snapshot.of(old, f"Earlier run: {title(old)}", reading))
+        self.run = run
+        if self.rival and self.rival is run:
+            self.rival = old
+        if self.rival and not _same_data(self.rival, run):
+            self.drop_rival()
+        for material in self.materials():
+            if material is not run.material and not (
+                self.rival and material is self.rival.material
+            ):
+                material.release()
+
+    def _keeps(self, run: Run) -> bool:
+        """Whether a snapshot leads back to `run`; its timeline then holds the rest."""
+        return any(snapshot.run is run for snapshot in self.snapshots)
+
+    def take_snapshot(self, name: str, reading: Reading | None = None) -> Snapshot:
+        self.snapshots.append(Snapshot.of(self.run, name, reading or self.run.measure()))
+        return self.snapshots[-1]
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.replace_run(snapshot.run)
+        self.run.set_max_age(snapshot.max_age)
+        self.run.go_to(snapshot.segment, snapshot.state)
+
+    def add_rival(self, experiment: Experiment) -> None:
+        """Start another experiment on the same data, beside the present run."""
+        run = Run.start(self.data, experiment)
+        self.drop_rival()
+        self.rival = run
+
+    def swap(self) -> None:
+        if self.rival:
+            self.replace_run(self.rival)
+
+    def drop_rival(self) -> None:
+        rival, self.rival = self.rival, None
+        if rival:
+            self.run, front = rival, self.run
+            self.replace_run(front)
+
+
+def _same_data(one: Run, other: Run) -> bool:
+    first, second = (run.timeline.segments[0].material.data for run in (one, other))
+    return first is second or one.data is second or other.data is first
+
+
+def title(run: Run) -> str:
+    method = "IGG" if run.state.settings.kind == "igg" else f"SOM {run.state.lattice!r}"
+    return f"{method.replace(' rectangular', '')} on {run.data.name}"

@@ -1,0 +1,33 @@
+"""A named point of a run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.reading import Reading, Record
+from gridlab.lab.run import Run
+from gridlab.lab.timeline import Segment
+from gridlab.training.state import State
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    name: str
+    note: str
+    run: Run
+    segment: Segment
+    state: State[Any]
+    max_age: int | None
+    record: Record
+    verdict: str
+
+    @classmethod
+    def of(cls, run: Run, name: str, reading: Reading) -> "Snapshot":
+        verdict = reading.topography.verdict
+        return cls(
+            name, "", run, run.segment, reading.state, run.max_age, reading.record(), verdict
+        )
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.run.first.changed(training=self.segment.settings, max_age=self.max_age)

@@ -51,6 +51,12 @@ class SomSettings(Settings):
         ge=1,
         le=MAX_EPOCHS,
     )
+    guided: bool = setting(
+        False,
+        "Φ-guided",
+        "Watch Φ while σ falls. When the map stays folded after it was preserved, "
+        "σ goes back up and stays there.",
+    )
     seed: int = seed_setting()
     start: Literal["components", "random", "flat"] = setting(
         "components",
@@ -68,6 +74,15 @@ class SomSettings(Settings):
     )
     epsilon_start: float = epsilon_setting(0.5, "start", "an online run.")
     epsilon_end: float = epsilon_setting(0.01, "end", "an online run.")
+    guide_max_age: int | None = setting(
+        None,
+        "Guide's maximum age",
+        "The links that guide σ are dropped past this age, a_max, so that folds which only thin "
+        "noise makes do not raise σ. Without it, they never age.",
+        advanced=True,
+        ge=0,
+        le=10**9,
+    )
 
     @field_validator("shape", mode="before")
     @classmethod

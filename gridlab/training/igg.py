@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,13 @@ def _schedule(settings: IggSettings, start: int, samples: int) -> Schedule:
 def _room(state: IggState) -> int:
     assert state.settings.max_units
     return max(state.settings.max_units - state.lattice.units, 0)
+
+
+def stop_reason(state: State[Any]) -> str | None:
+    """Why the grid has stopped growing; None while it grows, and for a SOM."""
+    if not isinstance(state.settings, IggSettings) or _room(state):
+        return None
+    return f"Growth stopped at the limit of {state.settings.max_units:,} units."
 
 
 class IggTrainer(Trainer[IggSettings]):

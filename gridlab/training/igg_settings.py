@@ -22,6 +22,13 @@ class IggSettings(Settings):
     """Incremental Grid Growing (Blackmore and Miikkulainen, §III)."""
 
     kind: Literal["igg"] = "igg"
+    rule: Literal["automatic", "paper"] = setting(
+        "automatic",
+        "Rule",
+        "Automatic: cut and join on evidence from the data, and stop growing when more units no "
+        "longer help. Paper: grow at one unit an epoch, and cut and join by two thresholds.",
+        fresh=True,
+    )
     max_units: int | None = setting(
         None,
         "Units",

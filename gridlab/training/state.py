@@ -55,6 +55,8 @@ class State(Generic[SettingsT]):
     samples: int = 0
     calm_epochs: int = 0  # whole epochs since IGG last grew
     events: Events = Events()
+    # Automatic IGG: what the latest epoch showed more units to be worth. Growth ends below 1.
+    growth_need: float | None = None
 
     def __post_init__(self) -> None:
         self.weights.flags.writeable = self.errors.flags.writeable = False

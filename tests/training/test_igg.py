@@ -19,7 +19,10 @@ def trainer_on(name):
 def test_the_neighbourhood_runs_along_connections_and_the_error_restarts():
     trainer = trainer_on("blobs")
     state = trainer.run(
-        trainer.start(IggSettings(max_units=60, least_samples=300, samples_per_unit=10)), Moment(25)
+        trainer.start(
+            IggSettings(rule="paper", max_units=60, least_samples=300, samples_per_unit=10)
+        ),
+        Moment(25),
     )
     assert state.lattice.parts.max() > 0
     count = state.epoch_samples
@@ -67,7 +70,7 @@ def test_rewiring_joins_the_near_cuts_the_far_and_lets_new_units_wait():
 @pytest.mark.parametrize("limit", [4, 5, 23])
 def test_an_epoch_has_three_phases_until_the_limit_and_then_two(limit):
     trainer = trainer_on("cross")
-    state, phases = trainer.start(IggSettings(max_units=limit)), ""
+    state, phases = trainer.start(IggSettings(rule="paper", max_units=limit)), ""
     while (phase := trainer.phase(state)) is not Phase.FINISHED:
         phases += phase.name[0]
         state = trainer.step(state, 10**9)

@@ -27,6 +27,13 @@ class Experiment(Settings):
         ge=0,
         le=10**9,
     )
+    coarseness: float = setting(
+        0.0,
+        "Coarseness",
+        "Above 0 clusters merge, and below 0 they split. The map is not trained again.",
+        ge=-1,
+        le=1,
+    )
 
     def needs_fresh_start(self, other: "Experiment") -> bool:
         """Whether a run of this experiment cannot carry on as `other`."""

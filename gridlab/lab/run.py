@@ -14,6 +14,7 @@ from gridlab.lab.material import Material
 from gridlab.lab.reading import Reading
 from gridlab.lab.timeline import Segment, Timeline, moment_at
 from gridlab.maps.map import Map
+from gridlab.measures.clusters import Clusters, cluster_tree
 from gridlab.training.methods import TRAINERS
 from gridlab.training.state import Events, Moment, Phase, State
 from gridlab.training.trainer import Trainer
@@ -25,8 +26,7 @@ class Run:
     """The present is `state`, in `segment`, on the branch that ends in `leaf`."""
 
     def __init__(self, first: Experiment, timeline: Timeline, imported: Map | None = None) -> None:
-        self.first = first  # the experiment as the run began
-        self.max_age = first.max_age
+        self.first = first  # the training as the run began, and the measures as they are now
         self.timeline = timeline
         self.imported = imported  # a map from elsewhere that stands in for the start
         self.leaf = self.segment = timeline.segments[0]
@@ -58,9 +58,11 @@ class Run:
 
     @property
     def experiment(self) -> Experiment:
-        return self.first.model_copy(
-            update={"training": self.segment.settings, "max_age": self.max_age}
-        )
+        return self.first.model_copy(update={"training": self.segment.settings})
+
+    @property
+    def max_age(self) -> int | None:
+        return self.first.max_age
 
     @property
     def map(self) -> Map:
@@ -84,6 +86,9 @@ class Run:
     def measure(self) -> Reading:
         """Every measure of the present map, on all the rows."""
         return Reading.full(self.map, self.state, self.material, self.max_age).with_product()
+
+    def clusters(self) -> Clusters:
+        return cluster_tree(self.map, self.data.values).clusters(self.first.coarseness)
 
     # Forward
 
@@ -225,8 +230,11 @@ class Run:
             self.leaf = self.segment = self._undone.pop()
             self.state = self.segment.states[0]
 
-    def set_max_age(self, max_age: int | None) -> None:
-        if max_age != self.max_age:
-            self.max_age = max_age
+    def measure_as(self, experiment: Experiment) -> None:
+        """Take the settings of `experiment` that do not touch training."""
+        if experiment.max_age != self.max_age:
             for segment in self.timeline.segments:
                 segment.records.clear()
+        self.first = self.first.changed(
+            max_age=experiment.max_age, coarseness=experiment.coarseness
+        )

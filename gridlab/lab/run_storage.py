@@ -60,7 +60,6 @@ class RunPacker:
             }
         return StoredRun(
             experiment=run.first,
-            max_age=run.max_age,
             imported=run.imported is not None,
             spacing=run.timeline.spacing,
             segments=[
@@ -155,7 +154,7 @@ def unpack_run(stored: StoredRun, materials: list[Material], arrays: Archive) ->
         )
         _require(imported.weights.shape == segments[0].states[0].weights.shape, "weights")
     run = Run(stored.experiment, Timeline(segments, stored.spacing), imported)
-    run.max_age, run.leaf = stored.max_age, segments[stored.leaf]
+    run.leaf = segments[stored.leaf]
     run.go_to(*within(run, stored.present))
     return run
 

@@ -81,7 +81,7 @@ class Session:
             return
         if changes:
             run.edit(Retune(changes=run.experiment.training.differences(experiment.training)))  # type: ignore[arg-type]
-        run.set_max_age(experiment.max_age)
+        run.measure_as(experiment)
 
     def replace_run(self, run: Run) -> None:
         """Put another run in front. One that would be lost stays as a snapshot."""
@@ -112,7 +112,7 @@ class Session:
 
     def restore(self, snapshot: Snapshot) -> None:
         self.replace_run(snapshot.run)
-        self.run.set_max_age(snapshot.max_age)
+        self.run.measure_as(snapshot.experiment)
         self.run.go_to(snapshot.segment, snapshot.state)
 
     def add_rival(self, experiment: Experiment) -> None:

@@ -71,7 +71,7 @@ def write(path: Path, contents: Contents, data_folder: Path | None) -> None:
                 note=each.note,
                 run=runs.index(each.run),
                 place=packers[each.run].place(each.segment, each.state),
-                max_age=each.max_age,
+                experiment=each.experiment,
                 measures=pack_record(each.record),
                 verdict=each.verdict,
             )
@@ -121,7 +121,7 @@ def read(path: Path) -> Contents:
                 each.note,
                 runs[each.run],
                 *within(runs[each.run], each.place),
-                each.max_age,
+                each.experiment,
                 unpack_record(each.measures),
                 each.verdict,
             )

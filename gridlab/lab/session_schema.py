@@ -61,7 +61,6 @@ class Place(Stored):
 
 class StoredRun(Stored):
     experiment: Experiment
-    max_age: Count | None
     imported: bool
     spacing: Annotated[float, Field(ge=2**-10, le=2**40)]
     segments: Annotated[list[StoredSegment], Field(min_length=1)]
@@ -74,7 +73,7 @@ class StoredSnapshot(Stored):
     note: str
     run: Count
     place: Place
-    max_age: Count | None
+    experiment: Experiment
     measures: Measures
     verdict: str
 

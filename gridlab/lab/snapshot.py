@@ -17,7 +17,7 @@ class Snapshot:
     run: Run
     segment: Segment
     state: State[Any]
-    max_age: int | None
+    experiment: Experiment
     record: Record
     verdict: str
 
@@ -25,9 +25,5 @@ class Snapshot:
     def of(cls, run: Run, name: str, reading: Reading) -> "Snapshot":
         verdict = reading.topography.verdict
         return cls(
-            name, "", run, run.segment, reading.state, run.max_age, reading.record(), verdict
+            name, "", run, run.segment, reading.state, run.experiment, reading.record(), verdict
         )
-
-    @property
-    def experiment(self) -> Experiment:
-        return self.run.first.changed(training=self.segment.settings, max_age=self.max_age)

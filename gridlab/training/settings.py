@@ -18,10 +18,14 @@ def setting(
     *,
     fresh: bool = False,
     advanced: bool = False,
+    when: dict[str, Any] | None = None,
     **limits: Any,
 ) -> Any:
-    """Declare a setting. A `fresh` one cannot change during a run; None stands for automatic."""
-    extra: dict[str, Any] = {"fresh": fresh, "advanced": advanced}
+    """Declare a setting. A `fresh` one cannot change during a run; None stands for automatic.
+
+    With `when`, it has an effect only while the named settings have the given values.
+    """
+    extra: dict[str, Any] = {"fresh": fresh, "advanced": advanced, "when": when or {}}
     return Field(default, title=title, description=help, json_schema_extra=extra, **limits)
 
 
@@ -53,6 +57,11 @@ class Settings(BaseModel):
 
     def changed(self, **changes: Any) -> Self:
         return self.of(**dict(self) | changes)
+
+    def applies(self, name: str) -> bool:
+        """Whether a setting has any effect beside the others."""
+        extra: Any = type(self).model_fields[name].json_schema_extra
+        return all(getattr(self, other) == value for other, value in extra["when"].items())
 
     def differences(self, other: Self) -> dict[str, Any]:
         """The values of `other` that are not these."""

@@ -1,0 +1,120 @@
+"""Light and dark themes, and the colours that have a meaning."""
+
+from typing import Literal, NamedTuple
+
+import pyqtgraph as pg
+from PyQt6.QtCore import QEvent, QObject, Qt
+from PyQt6.QtGui import QColor, QPalette
+from PyQt6.QtWidgets import QApplication
+
+from gridlab.lab.colours import CATEGORIES
+
+__all__ = ["CATEGORIES", "Theme", "apply_theme", "ink", "style_plot"]
+
+Theme = Literal["system", "light", "dark"]
+Role = QPalette.ColorRole
+
+
+class Ink(NamedTuple):
+    paper: str
+    window: str
+    text: str
+    faint: str
+    data: str
+    connection: str
+    unit: str
+    link: str
+    fold: str
+    tear: str
+    good: str
+    chosen: str
+
+
+_LIGHT = Ink(
+    "#ffffff",
+    "#f2f3f5",
+    "#1d2329",
+    "#68727d",
+    "#7d93aa",
+    "#27313b",
+    "#0072b2",
+    "#009e73",
+    "#d55e00",
+    "#b0359a",
+    "#007f5c",
+    "#e69f00",
+)
+_DARK = Ink(
+    "#17191d",
+    "#26292f",
+    "#e6e9ed",
+    "#9aa3ad",
+    "#63788e",
+    "#d5dbe2",
+    "#56b4e9",
+    "#2fcf9f",
+    "#ff8a3d",
+    "#ec87d8",
+    "#2fcf9f",
+    "#f0e442",
+)
+
+
+def ink() -> Ink:
+    return _DARK if QApplication.palette().color(Role.Window).lightness() < 128 else _LIGHT
+
+
+def apply_theme(theme: Theme) -> None:
+    hints = QApplication.styleHints()
+    assert hints
+    dark = theme == "dark" or (theme == "system" and hints.colorScheme() == Qt.ColorScheme.Dark)
+    colours = _DARK if dark else _LIGHT
+    palette = QPalette(QColor("#363a42" if dark else "#f7f8f9"), QColor(colours.window))
+    for roles, colour in [
+        ((Role.WindowText, Role.Text, Role.ButtonText, Role.ToolTipText), colours.text),
+        ((Role.Base, Role.ToolTipBase), colours.paper),
+        ((Role.AlternateBase,), colours.window),
+        ((Role.PlaceholderText,), colours.faint),
+        ((Role.Highlight, Role.Accent), "#1f7fc0"),
+        ((Role.HighlightedText,), "#ffffff"),
+        ((Role.Link,), colours.unit),
+    ]:
+        for role in roles:
+            palette.setColor(role, QColor(colour))
+    for role in (Role.WindowText, Role.Text, Role.ButtonText):
+        palette.setColor(
+            QPalette.ColorGroup.Disabled, role, QColor("#6f7780" if dark else "#a3aab2")
+        )
+    QApplication.setPalette(palette)
+
+
+class _PlotStyle(QObject):
+    def __init__(self, plot: pg.PlotWidget) -> None:
+        super().__init__(plot)
+        plot.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        if event and event.type() == QEvent.Type.PaletteChange:
+            _paint_plot(watched)
+        return False
+
+
+def _paint_plot(plot: pg.PlotWidget) -> None:
+    colours = ink()
+    plot.setBackground(colours.paper)
+    if plot.plotItem is None:  # closed
+        return
+    for side in ("left", "bottom", "right", "top"):
+        plot.getAxis(side).setPen(colours.faint)
+        plot.getAxis(side).setTextPen(colours.text)
+    if plot.plotItem.legend:
+        plot.plotItem.legend.setLabelTextColor(colours.text)
+
+
+def style_plot(plot: pg.PlotWidget) -> None:
+    """Give a plot the theme's colours, now and whenever the theme changes."""
+    plot.setMenuEnabled(False)
+    for side in ("left", "bottom", "right"):
+        plot.getAxis(side).enableAutoSIPrefix(False)
+    _paint_plot(plot)
+    _PlotStyle(plot)

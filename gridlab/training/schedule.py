@@ -7,6 +7,18 @@ from gridlab.kernels.online import Decay
 
 
 @dataclass(frozen=True)
+class Guide:
+    """What Φ-guided annealing has seen so far."""
+
+    clean: int = 0  # the latest checks in a row that found no fold
+    folded: int = 0  # or that found one
+    preserved: float | None = None  # σ when the map was last seen to be preserved
+    held: bool = False  # σ has been raised, and no longer falls
+    abandoned: bool = False
+    until: int = 0  # the run goes on to this sample at least
+
+
+@dataclass(frozen=True)
 class Schedule:
     """σ and ε go geometrically from their first values at sample `start` to their last at `end`."""
 
@@ -14,6 +26,7 @@ class Schedule:
     end: int
     sigma: tuple[float, float]
     epsilon: tuple[float, float]
+    guide: Guide = Guide()
 
     def decays(self) -> tuple[Decay, Decay]:
         """σ and ε as functions of the samples since `start`."""
@@ -26,3 +39,8 @@ class Schedule:
         time = min(max(sample, self.start), self.end) - self.start
         sigma, epsilon = (decay.start * math.exp(decay.rate * time) for decay in self.decays())
         return sigma, epsilon
+
+    def bent(self, sample: int, sigma: tuple[float, float], guide: Guide) -> "Schedule":
+        """From `sample` on σ takes another course, and ε goes on from where it is."""
+        epsilon = (self.at(sample)[1], self.epsilon[1])
+        return Schedule(sample, max(self.end, guide.until), sigma, epsilon, guide)

@@ -5,11 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from gridlab.data.components import spread_sample
 from gridlab.kernels.batch import smooth, sum_by_unit
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.online import Neighbourhood
 from gridlab.maps.lattice import REGULAR, Lattice, Regular
-from gridlab.training.schedule import Schedule
+from gridlab.maps.map import Map
+from gridlab.measures.topography import topography
+from gridlab.training import guidance
+from gridlab.training.schedule import Guide, Schedule
 from gridlab.training.settings import MAX_EPOCHS
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.starts import starting_weights
@@ -48,25 +52,60 @@ class SomTrainer(Trainer[SomSettings]):
         return State(settings, lattice, weights, np.zeros(lattice.units), schedule, len(values))
 
     def phase(self, state: SomState) -> Phase:
-        return (
-            Phase.ORGANISE if state.moment.epoch < self.expected_epochs(state) else Phase.FINISHED
+        assert state.settings.epochs
+        going = (
+            state.moment.epoch < state.settings.epochs or state.samples < state.schedule.guide.until
         )
+        return Phase.ORGANISE if going else Phase.FINISHED
 
     def expected_epochs(self, state: SomState) -> float:
         assert state.settings.epochs
-        return state.settings.epochs
+        left = max(state.schedule.guide.until - state.samples, 0)
+        return max(state.settings.epochs, state.progress + left / state.epoch_samples)
 
     def step(self, state: SomState, most: int) -> SomState:
-        if state.settings.method == "batch":
-            state = self._batch_epoch(state)
+        settings, guide = state.settings, state.schedule.guide
+        assert settings.epochs
+        # Checks are counted back from the planned end, so that one of them falls on it.
+        interval = guidance.check_interval(settings, state.epoch_samples)
+        to_check = (settings.epochs * state.epoch_samples - state.samples - 1) % interval + 1
+        check = state.samples + to_check
+        if settings.method == "batch":
+            state = replace(
+                state,
+                weights=self._batch_weights(state, self.rows.values),
+                moment=Moment(state.moment.epoch, state.epoch_samples),
+                samples=state.samples + state.epoch_samples,
+                events=Events(),
+            )
         else:
+            most = min(most, to_check) if settings.guided else most
             state = self.organise(state, most, _neighbourhood(state.lattice))
         if state.moment.step == state.epoch_samples:
             state = replace(state, moment=Moment(state.moment.epoch + 1))
+        if settings.guided and not guide.abandoned and state.samples == check:
+            schedule, raised = guidance.steered(
+                state.schedule, settings, check, interval, self._folded(state)
+            )
+            events = replace(state.events, sigma_raised=raised)
+            state = replace(state, schedule=schedule, events=events)
         return state
 
-    def _batch_epoch(self, state: SomState) -> SomState:
-        values, lattice = self.rows.values, state.lattice
+    def _folded(self, state: SomState) -> bool:
+        """Whether Φ(1) > 0. Tears do not steer: few rows fake them, but never a fold."""
+        values = spread_sample(self.rows.values, guidance.ROWS_A_CHECK)
+
+        def folds(weights: np.ndarray) -> bool:
+            map = Map(state.lattice, weights)
+            return topography(map, values, state.settings.guide_max_age).phi(1) > 0
+
+        # Online weights jitter around their batch mean, and a fold that the mean lacks is only
+        # that. A map that σ was raised for must end without even those.
+        ending = state.schedule.guide.held and state.moment.epoch >= (state.settings.epochs or 0)
+        return folds(state.weights) and (ending or folds(self._batch_weights(state, values)))
+
+    def _batch_weights(self, state: SomState, values: np.ndarray) -> np.ndarray:
+        lattice = state.lattice
         assert isinstance(lattice, Regular)
         winners = nearest_units(values, state.weights, 1)[:, 0]
         sums = sum_by_unit(values, self.rows.gaps, winners, lattice.units)
@@ -76,14 +115,7 @@ class SomTrainer(Trainer[SomSettings]):
         smoothed = smooth(table, lattice.spacing, lattice.wrapped, sigma)[cells]
         totals, counts = np.hsplit(smoothed, [values.shape[1]])
         # A unit that no neighbourhood reaches keeps its weight.
-        weights = np.divide(totals, counts, out=state.weights.copy(), where=counts > 0)
-        return replace(
-            state,
-            weights=weights,
-            moment=Moment(state.moment.epoch, state.epoch_samples),
-            samples=state.samples + state.epoch_samples,
-            events=Events(),
-        )
+        return np.divide(totals, counts, out=state.weights.copy(), where=counts > 0)
 
     def retuned(self, state: SomState, settings: SomSettings) -> SomState:
         """σ and ε go on from where they are or, if their start has changed, from that."""
@@ -92,8 +124,21 @@ class SomTrainer(Trainer[SomSettings]):
         sigma, epsilon = state.schedule.at(state.samples)
         sigma = sigma if new.sigma_start == old.sigma_start else plan.sigma[0]
         epsilon = epsilon if new.epsilon_start == old.epsilon_start else plan.epsilon[0]
-        end = max(plan.end, state.samples)
-        schedule = Schedule(state.samples, end, (sigma, plan.sigma[1]), (epsilon, plan.epsilon[1]))
+        # What the guide has seen holds only for that course of σ, and that measure.
+        afresh = old.differences(new).keys() & {
+            "guided",
+            "guide_max_age",
+            "sigma_start",
+            "sigma_end",
+        }
+        guide = Guide() if afresh else state.schedule.guide
+        schedule = Schedule(
+            state.samples,
+            max(plan.end, state.samples, guide.until),
+            (sigma, sigma if guide.held else plan.sigma[1]),
+            (epsilon, plan.epsilon[1]),
+            guide,
+        )
         return replace(state, settings=new, schedule=schedule)
 
     def prolonged(self, state: SomState) -> dict[str, int]:

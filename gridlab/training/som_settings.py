@@ -55,7 +55,7 @@ class SomSettings(Settings):
         False,
         "Φ-guided",
         "Watch Φ while σ falls. When the map stays folded after it was preserved, "
-        "σ goes back up and stays there.",
+        "σ goes back up and stays there. A late rise makes the run a little longer.",
     )
     seed: int = seed_setting()
     start: Literal["components", "random", "flat"] = setting(

@@ -1,11 +1,16 @@
 """A map's measures, printed for a person or for a program."""
 
+import argparse
 import json
 import math
 from typing import Any
 
 from gridlab.data.dataset import Dataset
 from gridlab.measures.topography import Topography
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the measures as one JSON object")
 
 
 def print_report(data: Dataset, measured: Topography, product: float, as_json: bool) -> None:

@@ -35,7 +35,7 @@ def add_setting(group: Any, name: str, fields: dict[str, FieldInfo]) -> None:
     literals = [each for each in (kind, *get_args(kind)) if get_origin(each) is Literal]
     how: dict[str, Any] = {"choices": get_args(literals[0])} if literals else {"metavar": "N"}
     if kind is bool:
-        how = {"action": "store_const", "const": True}
+        how = {"action": argparse.BooleanOptionalAction}
     group.add_argument(flag(name), help=text.replace("%", "%%"), **how)
 
 
@@ -62,14 +62,17 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
 
 def experiment_from(args: argparse.Namespace) -> Experiment:
     method = "som" if args.som is not None else "igg"
-    given = {name: value for name, value in vars(args).items() if value not in (None, _AUTOMATIC)}
+    given = {
+        name: None if value == _AUTOMATIC else value
+        for name, value in vars(args).items()
+        if value is not None
+    }
     own = _fields(_METHODS[method])
     for name in given.keys() - own.keys():
         if any(name in _fields(model) for model in _METHODS.values()):
             raise GridlabError(f"{flag(name)} is not a setting of --{method}.")
     training = {name: given[name] for name in own if name in given}
-    if method in given:
-        training[_SIZES[method]] = given[method]
+    training[_SIZES[method]] = given[method]
     rest = {name: given[name] for name in _fields(Experiment) if name in given}
     return Experiment.of(training=_METHODS[method].of(**training), **rest)
 
@@ -83,5 +86,11 @@ def experiment_arguments(experiment: Experiment) -> list[str]:
     for group in (training, experiment):
         for name, field in _fields(type(group)).items():
             if name not in _SIZES.values() and (value := getattr(group, name)) != field.default:
-                arguments.append(flag(name) if value is True else f"{flag(name)}={value}")
+                arguments.append(_argument(name, value))
     return arguments
+
+
+def _argument(name: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return flag(name if value else f"no_{name}")
+    return f"{flag(name)}={_AUTOMATIC if value is None else value}"

@@ -5,41 +5,61 @@ import sys
 import time
 from pathlib import Path
 
+from gridlab.commands.export import add_export_options, check_exports, exports_from, write_exports
 from gridlab.commands.inputs import add_data_arguments, data_from
-from gridlab.commands.report import print_report
+from gridlab.commands.recipe import add_course_options, spelt
+from gridlab.commands.report import add_report_options, print_report
 from gridlab.commands.settings import add_experiment_options, experiment_from
+from gridlab.errors import GridlabError
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
+from gridlab.training.state import Moment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE.gridlab", help="save the session"
     )
-    parser.add_argument("--json", action="store_true", help="print the measures as one JSON object")
+    add_report_options(parser)
     add_experiment_options(parser)
+    add_course_options(parser)
     add_data_arguments(parser)
+    add_export_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     experiment = experiment_from(args)
+    moments = [moment for moment, _ in args.edit] + ([args.until] if args.until else [])
+    if moments != sorted(moments):
+        raise GridlabError("The edits must be in the order of their moments, and before --until.")
     if args.output:
         check_writable(args.output, args.data)
+    exports = exports_from(args, args.data)
     session = Session.start(data_from(args), experiment)
-    _finish(session.run)
+    run = session.run
+    check_exports(run, exports)
+    for moment, edit in args.edit:
+        _train(run, moment)
+        if run.state.moment < moment:
+            raise GridlabError(
+                f"The run ends at {spelt(run.state.moment)}, before the edit at {spelt(moment)}."
+            )
+        run.edit(edit)
+    _train(run, args.until)
     if args.output:
         session.save(args.output)
-    reading = session.run.measure()
+    write_exports(run, exports)
+    reading = run.measure()
     assert reading.product is not None
     print_report(session.data, reading.topography, reading.product, args.json)
 
 
-def _finish(run: Run) -> None:
-    """Train to the end, with a line of progress every two seconds."""
+def _train(run: Run, until: Moment | None) -> None:
+    """Train up to a moment or to the end, with a line of progress every two seconds."""
     due = time.monotonic() + 2
-    while not run.finished:
-        run.advance()
+    while not run.trainer.reached(run.state, until):
+        run.advance(until)
         if time.monotonic() > due or run.finished:
             due, state = time.monotonic() + 2, run.state
             epochs = run.trainer.expected_epochs(state)

@@ -1,0 +1,109 @@
+"""An image classified at full size, a block at a time."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gridlab.data.monitor import Monitor
+from gridlab.data.scene import Scene
+from gridlab.errors import GridlabError
+from gridlab.kernels.threads import check_interrupted
+from gridlab.lab.colours import category_colours, position_colours
+from gridlab.lab.files import replacing
+from gridlab.lab.run import Run
+
+GEOTIFF_SUFFIXES = (".tif", ".tiff")
+
+_TILE = 256
+_GDAL_NODATA = 42113
+_CLASSIC_TIFF_BYTES = 2**32 - 2**25
+
+
+def write_geotiff(
+    run: Run, path: Path, monitor: Monitor, clusters: bool, scene: Scene | None = None
+) -> None:
+    """Each pixel's unit or cluster, in `scene` or else in the run's own image."""
+    import tifffile
+
+    scene = scene or run.data.image
+    assert scene
+    classify, colours = _by_cluster(run) if clusters else _by_unit(run)
+    # The type's largest number means no data, and a colour table needs 16 bits or fewer.
+    dtype = np.min_scalar_type(len(colours))
+    if dtype.itemsize > 2:
+        raise GridlabError(
+            f"A GeoTIFF with a colour table holds up to 65,535 classes, not {len(colours):,}."
+        )
+    nodata = np.iinfo(dtype).max
+    colour_table = np.zeros((3, nodata + 1), np.uint16)
+    colour_table[:, : len(colours)] = colours.T.astype(np.uint16) * 257
+    tiles = (
+        np.where(tile < 0, nodata, tile).astype(dtype)
+        for _, classes in _classified(scene, classify, monitor)
+        for tile in np.hsplit(classes, range(_TILE, scene.width, _TILE))
+    )
+    with replacing(path) as temporary:
+        tifffile.imwrite(
+            temporary,
+            tiles,
+            shape=(scene.height, scene.width),
+            dtype=dtype,
+            bigtiff=scene.height * scene.width * dtype.itemsize > _CLASSIC_TIFF_BYTES,
+            tile=(_TILE, _TILE),
+            photometric="palette",
+            colormap=colour_table,
+            compression="zlib",
+            compressionargs={"level": 1},
+            metadata=None,
+            software="gridlab",
+            extratags=[
+                (*tag, True) for tag in [*scene.georeference, (_GDAL_NODATA, 2, 0, str(nodata))]
+            ],
+        )
+
+
+def write_picture(run: Run, path: Path, monitor: Monitor) -> None:
+    """The pseudo-colour picture. Pixels with no data are transparent."""
+    from PIL import Image
+
+    scene = run.data.image
+    assert scene
+    classify, colours = _by_unit(run)
+    palette = np.zeros((len(colours) + 1, 4), np.uint8)  # −1 picks the last
+    palette[:-1, :3], palette[:-1, 3] = colours, 255
+    picture = np.empty((scene.height, scene.width, 4), np.uint8)
+    for top, units in _classified(scene, classify, monitor.part(0, 0.6)):
+        picture[top : top + len(units)] = palette.take(units, axis=0)
+    with replacing(path) as temporary:
+        Image.fromarray(picture).save(temporary, "PNG", compress_level=1)
+        check_interrupted()
+        monitor.report(1)
+
+
+Classify = Callable[[np.ndarray], np.ndarray]
+
+
+def _by_unit(run: Run) -> tuple[Classify, np.ndarray]:
+    return run.map.nearest, position_colours(run.state.lattice)
+
+
+def _by_cluster(run: Run) -> tuple[Classify, np.ndarray]:
+    run.material.check_present()
+    map, clusters = run.map, run.clusters()
+    colours = category_colours(clusters.count)
+    return lambda rows: clusters.of_rows(map.two_nearest(rows)), colours
+
+
+def _classified(
+    scene: Scene, classify: Classify, monitor: Monitor
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each block's first row and its pixels' classes, with −1 for no data."""
+    for top, pixels, valid in scene.blocks(_TILE):
+        check_interrupted()
+        classes = np.full(valid.shape, -1, np.int32)
+        if valid.any():
+            rows = pixels.reshape(valid.size, -1)
+            classes[valid] = classify(rows if valid.all() else rows.compress(valid.ravel(), axis=0))
+        monitor.report((top + len(valid)) / scene.height)
+        yield top, classes

@@ -1,0 +1,140 @@
+"""What it takes to arrive at a run's present state again, and that as a Python script."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.data.dataset import Dataset
+from gridlab.data.distributions import DISTRIBUTIONS, generate
+from gridlab.data.source import Source
+from gridlab.errors import GridlabError
+from gridlab.lab.edits import Edit
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.run import Run
+from gridlab.maps.lattice import Regular
+from gridlab.maps.map import Map
+from gridlab.training.settings import Settings
+from gridlab.training.state import Moment, Phase
+
+_MOST_WRITTEN_WEIGHTS = 100_000
+SAVE_INSTEAD = "Save the session instead: it holds the whole run."
+
+
+class Draw(NamedTuple):
+    """The arguments of `generate`."""
+
+    name: str
+    rows: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Recipe:
+    data: Source | Draw
+    experiment: Experiment
+    imported: Map | None
+    edits: list[tuple[Moment, Edit]]
+    until: Moment | None  # None for the end
+
+    @classmethod
+    def of(cls, run: Run) -> "Recipe":
+        root, *edited = run.segment.path()
+        ended = run.trainer.phase(run.state) is Phase.FINISHED
+        return cls(
+            _origin(root.material.data, root.settings.seed),
+            run.first,
+            run.imported,
+            [(segment.start, segment.edit) for segment in edited if segment.edit],
+            None if ended else run.state.moment,
+        )
+
+
+def _origin(data: Dataset, run_seed: int) -> Source | Draw:
+    if data.source:
+        data.source.verify()
+        return data.source
+    if data.distribution in DISTRIBUTIONS:
+        # A data set does not keep the seed that drew it, so the likely ones are tried.
+        for seed in (0, run_seed):
+            draw = Draw(data.distribution, len(data.values), seed)
+            if np.array_equal(generate(*draw).values, data.values):
+                return draw
+    raise GridlabError(
+        f"This run began on data ({data.name}) that no file or name can give again. {SAVE_INSTEAD}"
+    )
+
+
+def as_python(run: Run) -> str:
+    """A script that leaves `session` and `run` where this run is now, with the same weights."""
+    recipe, script = Recipe.of(run), _Script()
+    data = _data_call(recipe.data, script)
+    training = recipe.experiment.training
+    own = _given(recipe.experiment, "training")
+    settings = script.call(type(training), **_given(training, "kind"))
+    script.lines += [
+        f"data = {data}",
+        f"experiment = {script.call(Experiment, training=settings, **own)}",
+    ]
+    start = "gridlab.Session.start(data, experiment)"
+    if recipe.imported:
+        script.lines.append(f"start = {_map_call(recipe.imported, script)}")
+        script.imports.add("from gridlab.lab.importing import imported_run")
+        start = "gridlab.Session(imported_run(start, data, experiment))"
+    script.lines += [f"session = {start}", "run = session.run"]
+    for moment, edit in recipe.edits:
+        script.lines += [
+            f"run.run_to({script.call(Moment, *moment)})",
+            f"run.edit({script.call(type(edit), **_given(edit, 'kind'))})",
+        ]
+    script.lines.append(f"run.run_to({script.call(Moment, *recipe.until) if recipe.until else ''})")
+    script.lines.append("print(run.measure().topography.verdict)")
+    return "\n".join(["import gridlab", *sorted(script.imports), "", *script.lines, ""])
+
+
+class _Code(str):
+    """Text that is Python already. Every other value is written as its repr."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class _Script:
+    def __init__(self) -> None:
+        self.imports: set[str] = set()
+        self.lines: list[str] = []
+
+    def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> _Code:
+        self.imports.add(f"from {function.__module__} import {function.__name__}")
+        texts = [*map(repr, arguments), *(f"{name}={to!r}" for name, to in keywords.items())]
+        return _Code(f"{function.__name__}({', '.join(texts)})")
+
+
+def _given(settings: Settings, without: str) -> dict[str, Any]:
+    return settings.model_dump(mode="json", exclude_defaults=True, exclude={without})
+
+
+def _data_call(origin: Source | Draw, script: _Script) -> str:
+    from gridlab.data.examples import load_example
+    from gridlab.data.read import read_data, read_pasted
+
+    if isinstance(origin, Draw):
+        return script.call(generate, origin.name, rows=origin.rows, seed=origin.seed)
+    options = origin.options.given()
+    if origin.example:
+        return script.call(load_example, origin.example, **options)
+    if origin.text is not None:
+        return script.call(read_pasted, origin.text, **options)
+    paths = [str(path) for path in origin.paths]
+    return script.call(read_data, paths[0] if len(paths) == 1 else paths, **options)
+
+
+def _map_call(map: Map, script: _Script) -> str:
+    """A run does not keep the file that its map came from, so the weights are written out."""
+    if map.weights.size > _MOST_WRITTEN_WEIGHTS:
+        raise GridlabError(f"The imported map is too large to write out. {SAVE_INSTEAD}")
+    lattice = map.lattice
+    assert isinstance(lattice, Regular)
+    weights = "".join(f"    {weight},\n" for weight in map.weights.tolist())
+    shape = script.call(type(lattice), lattice.shape)
+    return script.call(Map, shape, _Code(f"[\n{weights}]"), map.scale.tolist())

@@ -1,0 +1,87 @@
+"""A table as a CSV or Parquet file."""
+
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.data.monitor import Monitor
+from gridlab.kernels.threads import check_interrupted
+from gridlab.lab.files import replacing
+
+TABLE_SUFFIXES = (".csv", ".parquet")
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+
+
+class Column(NamedTuple):
+    name: str
+    cells: np.ndarray  # NaN or masked where there is no value
+    own: bool = True  # named by gridlab, and not by the user's file
+
+
+Table = list[Column]
+
+
+def write_table(table: Table, path: Path, monitor: Monitor) -> None:
+    import duckdb
+
+    csv = path.suffix.lower() == ".csv"
+    names = _distinct([each._replace(name=_as_text(each.name)) for each in table] if csv else table)
+    columns = dict(zip(names, (_cells(each.cells, csv) for each in table), strict=True))
+    config: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+    }
+    monitor.report(0.5)
+    with replacing(path) as temporary, duckdb.connect(config=config) as database:
+        # Names and cells go in as data, and the path as an argument: none is part of a query.
+        database.register("result", columns)
+        result = database.table("result")
+        write = result.write_csv if csv else result.write_parquet
+        try:
+            _cancellable(lambda: write(str(temporary), use_tmp_file=False), database, monitor)
+        except duckdb.IOException as error:
+            raise OSError(str(error).rpartition(": ")[2]) from error
+        monitor.report(1)
+
+
+def _cancellable(query: Callable[[], None], database: Any, monitor: Monitor) -> None:
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(query)
+        try:
+            while not wait([future], 0.05).done:
+                check_interrupted()
+                monitor.check()
+        finally:
+            database.interrupt()
+    future.result()
+
+
+def _cells(cells: np.ndarray, csv: bool) -> np.ndarray:
+    if cells.dtype.kind in "biuf":
+        return cells
+    check_interrupted()
+    texts: Iterable[str] = map(str, cells.tolist())
+    return np.fromiter(map(_as_text, texts) if csv else texts, object, len(cells))
+
+
+def _as_text(cell: str) -> str:
+    """With an apostrophe before it, if a spreadsheet would take it for a formula."""
+    return "'" + cell if cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _distinct(table: Table) -> list[str]:
+    """Names that differ in more than case. gridlab's own never change, so scripts can use them."""
+    taken = {column.name.lower() for column in table if column.own}
+    names = []
+    for name, _, own in table:
+        while not own and name.lower() in taken:
+            name += "_data"
+        taken.add(name.lower())
+        names.append(name)
+    return names

@@ -1,0 +1,101 @@
+"""A run's results as tables."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from gridlab.data.dataset import Dataset
+from gridlab.lab import history
+from gridlab.lab.exports.table_file import Column, Table
+from gridlab.lab.reading import Reading, Record
+from gridlab.lab.run import Run
+from gridlab.maps.pairs import pair_keys, pairs_of
+from gridlab.measures.topography import Topography
+
+
+def rows_table(run: Run, units: Collection[int] | None = None) -> Table:
+    run.material.check_present()
+    return _of_units(placed_table(run, run.data), units)
+
+
+def placed_table(run: Run, data: Dataset) -> Table:
+    """Where each row of `data` falls on the run's map. A row with no value falls nowhere."""
+    map = run.map
+    nearest = map.two_nearest(data.values)
+    winners = nearest[:, 0]
+    results = [
+        Column("unit", winners),
+        *(Column(each.name, each.cells[winners]) for each in _positions(map.positions)),
+        Column("cluster", run.clusters().of_rows(nearest)),
+        Column("error", map.distances(data.values, winners)),
+    ]
+    return [
+        Column("row", np.arange(1, len(winners) + 1)),
+        *(Column(name, cells, own=False) for name, cells in data.labels.items()),
+        *(Column(each.name, np.ma.array(each.cells, mask=winners < 0)) for each in results),
+        *_features(data.features, data.values),
+    ]
+
+
+def units_table(run: Run, units: Collection[int] | None = None) -> Table:
+    map = run.map
+    table = [Column("unit", np.arange(map.lattice.units)), *_positions(map.positions)]
+    if not run.material.absent:  # a sample's hits and clusters would pass for the data's
+        hits = np.bincount(map.nearest(run.data.values) + 1, minlength=map.lattice.units + 1)[1:]
+        table += [Column("cluster", run.clusters().of_units), Column("hits", hits)]
+    return _of_units(table + _features(run.data.features, map.weights), units)
+
+
+def links_table(run: Run) -> Table:
+    measured = _measured(run)
+    lattice = measured.map.lattice
+    links, connections = (
+        pair_keys(pairs, lattice.units) for pairs in (measured.links, lattice.connections)
+    )
+    keys = np.union1d(links, connections)
+    pairs, strengths = pairs_of(keys, lattice.units), np.zeros(len(keys), np.int64)
+    strengths[np.searchsorted(keys, links)] = measured.strengths
+    return [
+        Column("unit_1", pairs[:, 0]),
+        Column("unit_2", pairs[:, 1]),
+        Column("linked", np.isin(keys, links)),
+        Column("connected", np.isin(keys, connections)),
+        Column("strength", strengths),
+        Column("lattice_distance", lattice.weak_distances(pairs)),
+    ]
+
+
+def phi_table(run: Run) -> Table:
+    k, phi = _measured(run).phi.curve()
+    return [Column("k", k), Column("phi", phi)]
+
+
+def history_table(run: Run) -> Table:
+    records = history.complete(run)
+    return [
+        Column(name, np.array([getattr(record, name) for record in records]))
+        for name in Record._fields
+    ]
+
+
+def _measured(run: Run) -> Topography:
+    run.material.check_present()
+    return Reading.full(run.map, run.state, run.material, run.max_age).topography
+
+
+def _positions(positions: np.ndarray) -> Table:
+    if (positions % 1 == 0).all():
+        positions = positions.astype(np.int64)
+    return [Column(f"position_{axis}", cells) for axis, cells in enumerate(positions.T, 1)]
+
+
+def _features(names: list[str], values: np.ndarray) -> Table:
+    return [Column(name, cells, own=False) for name, cells in zip(names, values.T, strict=True)]
+
+
+def _of_units(table: Table, units: Collection[int] | None) -> Table:
+    if units is None:
+        return table
+    unit = next(each.cells for each in table if each.own and each.name == "unit")
+    chosen = np.isin(np.asarray(unit), list(units))
+    return [each._replace(cells=each.cells[chosen]) for each in table]

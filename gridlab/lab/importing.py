@@ -1,0 +1,168 @@
+"""A map that another tool trained, opened with its data."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from gridlab.data.components import spread_indices
+from gridlab.data.dataset import Dataset
+from gridlab.data.scaling import Scaling, ScalingMethod
+from gridlab.errors import GridlabError
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.exports.codebook import Codebook, one_word, parse_codebook
+from gridlab.lab.material import Material
+from gridlab.lab.run import Run
+from gridlab.lab.session import Session
+from gridlab.maps.lattice import Regular
+from gridlab.maps.map import Map
+from gridlab.training.som_settings import SomSettings
+from gridlab.training.training_set import TrainingSet
+
+MAP_SUFFIXES = (".cod", ".npy")
+LatticeName = Literal["rectangular", "hexagonal"]
+
+_SCALED = {"standardise": "standardised data", "range": "data scaled to 0…1"}
+_JUDGING_ROWS = 2000
+_CLEARLY_BETTER = 0.75  # of the quantization error
+
+
+def read_map(path: str | PathLike[str], lattice: LatticeName | None = None) -> Codebook:
+    """A SOM_PAK .cod, or MiniSom's weights as .npy. Only the latter needs its `lattice` told."""
+    path = Path(path)
+    try:
+        if path.suffix.lower() == ".npy":
+            with path.open("rb") as file:
+                weights = np.lib.format.read_array(file, allow_pickle=False)
+            return Codebook(_minisom_map(weights, lattice == "hexagonal"), [], scaled=False)
+        if path.suffix.lower() != ".cod":
+            raise GridlabError("A map from another tool is a .cod or a .npy file.")
+        return parse_codebook(path.read_text("utf-8-sig", errors="replace"))
+    except OSError as error:
+        raise GridlabError(f"Cannot read {path}: {(error.strerror or '').lower()}.") from error
+    except ValueError as error:
+        raise GridlabError(f"Cannot read {path.name} as a map. {error}") from error
+
+
+def _minisom_map(weights: np.ndarray, hexagonal: bool) -> Map:
+    if weights.ndim != 3 or weights.dtype.kind not in "iuf":
+        raise GridlabError(
+            f"It must hold numbers, x × y × features, not {weights.dtype} of shape {weights.shape}."
+        )
+    if not hexagonal:
+        return Map.rectangular(weights.shape[:2], weights)
+    # MiniSom's rows run along x, and every other one, counted from the last, shifts left. With an
+    # even number of rows those are the odd ones, and only the mirror image is our lattice.
+    rows = weights.transpose(1, 0, 2)
+    return Map.hexagonal(rows.shape[:2], rows if len(rows) % 2 else rows[:, ::-1])
+
+
+def imported_map(
+    path: str | PathLike[str],
+    data: Dataset,
+    *,
+    lattice: LatticeName | None = None,
+    scaling: ScalingMethod | None = None,
+) -> Map:
+    """The map in `path`, with its weights in the order and the units of `data`.
+
+    `scaling` is what had been done to the data when the map was trained. Without it the weights
+    are taken as they are, unless they are evidently in other units.
+    """
+    name = Path(path).name
+    map, names, scaled = read_map(path, lattice)
+    order = _feature_order(name, names, map.weights.shape[1], data)
+    map = Map(map.lattice, map.weights[:, order], map.scale[order])
+    if scaled and scaling in _SCALED:
+        raise GridlabError(f"{name} states its own scaling, so it takes no other.")
+    if not scaled and scaling is None:
+        _check_units(name, map, data)
+    return map if scaled else _unscaled(map, Scaling.fit(data, scaling or "none"))
+
+
+def _unscaled(map: Map, scaling: Scaling) -> Map:
+    return Map(map.lattice, scaling.invert(map.weights), scaling.scale)
+
+
+def _feature_order(file: str, names: list[str], count: int, data: Dataset) -> list[int]:
+    """Which of the map's features each of the data's is: by name if they share any."""
+    own = [one_word(name) for name in data.features]
+    by_name = not data.image and own != names and not set(own).isdisjoint(names)
+    if by_name and (lacking := [name for name in names if name not in own]):
+        raise GridlabError(f"{data.name} lacks features that {file} has: {', '.join(lacking)}.")
+    if by_name and (surplus := [name for name in own if name not in names]):
+        raise GridlabError(
+            f"{data.name} has features that {file} lacks: {', '.join(surplus)}. Read them as labels."
+        )
+    if len(own) != count:
+        raise GridlabError(
+            f"{file} has {count:,} features, and {data.name} has {len(own):,}. "
+            "Choose the features that the map was trained on."
+        )
+    if by_name and len(set(names)) < count:
+        raise GridlabError(f"{file} names two of its features alike.")
+    return [names.index(name) for name in own] if by_name else list(range(count))
+
+
+def _check_units(file: str, map: Map, data: Dataset) -> None:
+    rows = data.values[spread_indices(len(data.values), _JUDGING_ROWS)]
+    standard, span = Scaling.fit(data, "standardise"), Scaling.fit(data, "range")
+
+    def error(weights: np.ndarray) -> float:
+        trial = Map(map.lattice, weights, standard.scale)
+        return float(np.nanmean(trial.distances(rows, trial.nearest(rows))))
+
+    errors = {
+        "standardise": error(standard.invert(map.weights)),
+        "range": error(span.invert(map.weights)),
+    }
+    best = min(errors, key=errors.__getitem__)
+    # Training keeps weights among the data, so few can lie outside their range.
+    outside = np.abs(span.apply(map.weights) - 0.5) > 0.6
+    if errors[best] < _CLEARLY_BETTER * error(map.weights):
+        raise GridlabError(
+            f"The weights of {file} are not in the units of {data.name}: they fit "
+            f"{_SCALED[best]} better. Give the scaling as “{best}”, or as “none” to take them "
+            "as they are."
+        )
+    if outside.mean() > 0.5:
+        raise GridlabError(
+            f"Most weights of {file} lie outside the range of {data.name}. Give the data as the "
+            "map was trained on them, or the scaling as “none” to take them as they are."
+        )
+
+
+def fine_tuning(map: Map) -> Experiment:
+    """Settings that carry on from a trained map and do not undo its order."""
+    lattice = map.lattice
+    assert isinstance(lattice, Regular)
+    training = SomSettings.of(
+        shape=lattice.shape,
+        lattice=lattice.kind,
+        wrapped=lattice.wrapped,
+        sigma_start=min(1.5, max(lattice.shape) / 4),
+        epsilon_start=0.05,
+    )
+    return Experiment(training=training, scaling="none")
+
+
+def imported_run(map: Map, data: Dataset, experiment: Experiment) -> Run:
+    """A run of `experiment` that starts from `map`, and keeps its scale."""
+    space = TrainingSet.of(data.values, map.scale).space
+    run = Run.start(Material(data, space), experiment)
+    run.segment.states[0] = replace(run.state, weights=space.inward(map.weights))
+    return Run(experiment, run.timeline, imported=map)
+
+
+def imported_session(
+    path: str | PathLike[str],
+    data: Dataset,
+    *,
+    lattice: LatticeName | None = None,
+    scaling: ScalingMethod | None = None,
+) -> Session:
+    """A session that shows the map in `path` on `data`, and fine-tunes it when played."""
+    map = imported_map(path, data, lattice=lattice, scaling=scaling)
+    return Session(imported_run(map, data, fine_tuning(map)))

@@ -1,0 +1,182 @@
+"""Reading a file, several image files or a pasted table into a `Dataset`."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from gridlab.data.assemble import assemble
+from gridlab.data.dataset import Dataset
+from gridlab.data.matching import assemble_like
+from gridlab.data.monitor import UNWATCHED, Monitor
+from gridlab.data.options import ReadOptions
+from gridlab.data.readers import arrays, delimited, parquet, sheets
+from gridlab.data.readers.bundled import read_bundled
+from gridlab.data.readers.images import assemble_image
+from gridlab.data.readers.raster import IMAGE_SUFFIXES, Raster, read_raster
+from gridlab.data.roles import Choice, choose_roles
+from gridlab.data.source import Source, checksum
+from gridlab.data.table import Table
+from gridlab.errors import GridlabError
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+MAX_FILE_BYTES = 8 << 30
+# The reader of each suffix. A file with any other suffix is read as text.
+_READERS = {
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".data"], delimited.read),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], sheets.read),
+    **dict.fromkeys([".parquet", ".pq"], parquet.read),
+    **dict.fromkeys([".npy", ".npz"], arrays.read),
+}
+SUFFIXES = (*_READERS, *IMAGE_SUFFIXES)
+# The options that decide how a file is cut into columns; the others apply afterwards.
+LAYOUT_OPTIONS = {"separator", "decimal", "header", "sheet"}
+
+
+class ReadWarning(UserWarning):
+    """One of a data set's `notes`."""
+
+
+def read_data(
+    paths: Paths,
+    *,
+    progress: Callable[[float], None] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+    **options: Any,
+) -> Dataset:
+    """Read a table, an image, or several files that are the bands of one image.
+
+    `options` are the fields of `ReadOptions`. `progress` is called with the fraction done, and
+    `Interrupted` is raised once `cancelled()` is true. Each of the result's `notes` is also
+    issued as a `ReadWarning`.
+    """
+    source = Source(_absolute(paths), ReadOptions.of(**options))
+    return _warned(read_source(source, Monitor(progress, cancelled)))
+
+
+def read_text(text: str, **options: Any) -> Dataset:
+    """Read a table from text, such as the clipboard's."""
+    return _warned(read_source(Source(options=ReadOptions.of(**options), text=text)))
+
+
+def read_source(source: Source, monitor: Monitor = UNWATCHED) -> Dataset:
+    """Read what `source` names, with its options."""
+    return load(source, monitor.part(0, 0.9)).dataset(monitor.part(0.9, 1))
+
+
+def read_like(
+    paths: Paths,
+    trained: Dataset,
+    *,
+    progress: Callable[[float], None] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+    **options: Any,
+) -> Dataset:
+    """Read a file so that it has the features of `trained`, in their order.
+
+    Columns are matched by name and bands by order. Categories and missing codes carry over.
+    """
+    files, monitor = _absolute(paths), Monitor(progress, cancelled)
+    before = trained.source or Source()
+    carried = {"nodata"} | (LAYOUT_OPTIONS if files == before.paths else set())
+    kept = {name: value for name, value in before.options.given().items() if name in carried}
+    loaded = load(Source(files, ReadOptions.of(**kept | options)), monitor.part(0, 0.9))
+    monitor = monitor.part(0.9, 1)
+    if isinstance(loaded.content, Table):
+        return _warned(assemble_like(loaded.content, trained, loaded.source, loaded.name, monitor))
+    count, needed = len(loaded.content.bands), len(trained.features)
+    if not loaded.source.options.bands and count != needed:
+        bands = before.options.bands if max(before.options.bands, default=0) <= count else []
+        loaded = loaded.using(loaded.source.options.model_copy(update={"bands": bands}))
+    if (count := len(loaded.source.options.bands) or count) != needed:
+        raise GridlabError(f"The map was trained on {needed} bands, but the image has {count}.")
+    return _warned(replace(loaded.dataset(monitor), features=list(trained.features)))
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A file's contents, from which data sets with any roles or bands are quickly made."""
+
+    content: Table | Raster
+    source: Source
+
+    @property
+    def name(self) -> str:
+        stems = [path.stem for path in self.source.paths]
+        if not stems:
+            return self.source.example or "pasted table"
+        if len(stems) == 1:
+            return stems[0]
+        return os.path.commonprefix(stems).rpartition("_")[0] or stems[0]
+
+    def using(self, options: ReadOptions) -> "Loaded":
+        """The same contents under options that differ in none of `LAYOUT_OPTIONS`."""
+        return replace(self, source=replace(self.source, options=options))
+
+    def choices(self) -> list[Choice]:
+        """The role of each of a table's columns."""
+        table = self.content
+        return choose_roles(table, self.source.options) if isinstance(table, Table) else []
+
+    def dataset(self, monitor: Monitor = UNWATCHED, choices: list[Choice] | None = None) -> Dataset:
+        if isinstance(self.content, Raster):
+            data = assemble_image(self.content, self.source, self.name, monitor)
+        else:
+            choices = choices or self.choices()
+            # `read_like` looks the codes up by name, so numbers and ranges are spelled out.
+            codes = {choice.column.name: choice.codes for choice in choices if choice.codes}
+            source = self.using(self.source.options.model_copy(update={"column_missing": codes}))
+            data = assemble(self.content, choices, source.source, self.name, monitor)
+        monitor.report(1)
+        return data
+
+
+def load(source: Source, monitor: Monitor = UNWATCHED) -> Loaded:
+    if source.example is not None:
+        return Loaded(read_bundled(source.example), source)
+    if source.text is not None:
+        return Loaded(delimited.read_pasted(source.text, source.options, monitor), source)
+    if not source.paths:
+        raise GridlabError("No file was given.")
+    try:
+        content = _read_files(source.paths, source.options, monitor)
+        return Loaded(content, replace(source, checksum=checksum(source.paths, monitor)))
+    except OSError as error:
+        name = error.filename or source.paths[0]
+        raise GridlabError(f"Cannot read {name}: {error.strerror or error}.") from error
+    except MemoryError:
+        raise GridlabError(f"There is not enough memory to read {source.paths[0].name}.") from None
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def _read_files(paths: tuple[Path, ...], options: ReadOptions, monitor: Monitor) -> Table | Raster:
+    for path in paths:
+        size = path.stat().st_size
+        if not path.is_file():
+            raise GridlabError(f"Cannot read {path}: it is not a file.")
+        if size == 0:
+            raise GridlabError(f"{path.name} is empty.")
+        if size > MAX_FILE_BYTES:
+            raise GridlabError(f"{path.name} is larger than the limit, {MAX_FILE_BYTES >> 30} GB.")
+    if all(is_image(path) for path in paths):
+        return read_raster(paths, monitor)
+    if len(paths) > 1:
+        raise GridlabError("Several files can be opened together only as the bands of an image.")
+    return _READERS.get(paths[0].suffix.lower(), delimited.read)(paths[0], options, monitor)
+
+
+def _absolute(paths: Paths) -> tuple[Path, ...]:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return tuple(Path(path).expanduser().absolute() for path in listed)
+
+
+def _warned(data: Dataset) -> Dataset:
+    for note in data.notes:
+        warnings.warn(note, ReadWarning, stacklevel=3)
+    return data

@@ -1,0 +1,24 @@
+"""The tables that come with scikit-learn."""
+
+import numpy as np
+
+from gridlab.data.table import Column, Table
+from gridlab.errors import GridlabError
+
+EXAMPLES = {
+    "iris": "150 flowers of three species, with four measurements each",
+    "wine": "178 wines from three cultivars, with 13 chemical measurements each",
+    "digits": "1,797 handwritten digits of 8 × 8 pixels",
+}
+
+
+def read_bundled(name: str) -> Table:
+    if name not in EXAMPLES:
+        raise GridlabError(f'There is no example "{name}". There are {", ".join(EXAMPLES)}.')
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")()
+    columns = list(map(Column.of_numbers, bunch.feature_names, bunch.data.T))
+    classes = np.array([str(each) for each in bunch.target_names], object)[bunch.target]
+    label = Column("class", np.full(len(classes), np.nan), np.zeros(len(classes), bool), classes)
+    return Table([*columns, label], declared=True)

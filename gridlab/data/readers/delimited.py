@@ -1,0 +1,77 @@
+"""Text files and pasted text."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from gridlab.data.monitor import Monitor
+from gridlab.data.options import SEPARATORS, ReadOptions
+from gridlab.data.readers import bulk, sompak
+from gridlab.data.readers.grid import read_grid
+from gridlab.data.readers.splitting import find_separator, split_rows
+from gridlab.data.table import Table
+from gridlab.errors import GridlabError
+
+BULK_BYTES = 1 << 20
+_HEAD_BYTES = 1 << 17
+
+
+def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
+    size = path.stat().st_size
+    if size > BULK_BYTES and (table := _read_in_bulk(path, options, monitor)):
+        return table
+    with open_text(path) as file:
+        return _read_lines(
+            _watched(file, size, monitor.part(0, 0.6)), options, monitor.part(0.6, 1)
+        )
+
+
+def read_pasted(text: str, options: ReadOptions, monitor: Monitor) -> Table:
+    lines = _watched(io.StringIO(text, newline=None), len(text), monitor.part(0, 0.6))
+    return _read_lines(lines, options, monitor.part(0.6, 1))
+
+
+def open_text(path: Path) -> io.TextIOWrapper:
+    from charset_normalizer import from_path
+
+    # Held to these, it is right; left free, it takes short files for rare code pages.
+    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    match = from_path(path, cp_isolation=encodings, threshold=1.0).best()
+    if match is None:
+        raise GridlabError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
+    return path.open(encoding=match.encoding)
+
+
+def _watched(lines: Iterable[str], size: int, monitor: Monitor) -> Iterator[str]:
+    done = reported = 0
+    for line in lines:
+        yield line if done else line.lstrip("\ufeff")
+        done += len(line)
+        if done - reported > 1 << 18:
+            monitor.report(done / size)
+            reported = done
+
+
+def _read_lines(lines: Iterator[str], options: ReadOptions, monitor: Monitor) -> Table:
+    head = list(islice(lines, 200))
+    if sum(line.count("\0") for line in head) > 0.01 * sum(map(len, head)) + 2:
+        raise GridlabError("The file is not text, nor in any other format that gridlab reads.")
+    if options.separator is None and options.header is None and sompak.recognise(head):
+        return sompak.read_lines(chain(head, lines), options, monitor)
+    name = options.separator or find_separator(head)
+    separator = SEPARATORS.get(name, name)
+    table = read_grid(split_rows(chain(head, lines), separator), options, monitor, separator)
+    return replace(table, found=table.found | {"separator": separator})
+
+
+def _read_in_bulk(path: Path, options: ReadOptions, monitor: Monitor) -> Table | None:
+    """Learn the layout from the first rows and leave the rest to duckdb, if the file allows it."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            head = file.readlines(_HEAD_BYTES) + list(islice(file, 20))
+        sample = _read_lines(iter(head), options, Monitor(cancelled=monitor.cancelled))
+    except (UnicodeDecodeError, GridlabError):
+        return None
+    return bulk.read_rest(path, sample, monitor)

@@ -1,0 +1,119 @@
+"""Columns of text become columns of numbers, each judged by all of its rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gridlab.data.blocks import row_blocks
+from gridlab.data.cells import is_missing, readings, unit_of
+from gridlab.data.monitor import Monitor
+from gridlab.data.table import Column
+
+TEXT = np.dtypes.StringDType()
+_CODE = re.compile(r"^(?:0\d+|\d{16,})$", re.MULTILINE)
+_UNPLAIN = re.compile(r"[^-+0-9.e\n]")
+_GROUPED = re.compile(r"^[-+]?[1-9]\d{0,2}\.\d{3}$", re.MULTILINE)
+
+
+class _Readings:
+    """A column's values under a decimal point and under a decimal comma."""
+
+    def __init__(self, name: str, text: np.ndarray, monitor: Monitor) -> None:
+        self.point, self.comma = np.empty(len(text)), np.empty(len(text))
+        missing, coded = np.zeros(len(text), bool), False
+        unit = unit_of(next((cell for cell in text[:100].tolist() if not is_missing(cell)), ""))
+        for rows in row_blocks(len(text), cells=1 << 13):
+            monitor.check()
+            cells = text[rows].tolist()
+            joined = "\n".join(cells)
+            coded = coded or bool(_CODE.search(joined))
+            if not self._read_plain(rows, cells, joined):
+                known = {
+                    cell: (*readings(cell.removesuffix(unit).rstrip()), is_missing(cell))
+                    for cell in set(cells)
+                }
+                self.point[rows], self.comma[rows], missing[rows] = np.array(
+                    [known[cell] for cell in cells]
+                ).T
+        either = np.where(np.isnan(self.point), self.comma, self.point)
+        column = Column(name, either, missing, text)
+        self.column = replace(column, coded=coded and column.whole)
+        # The marks that some cell leaves no doubt about.
+        self.marks = {
+            mark
+            for mark, other in ((".", self.comma), (",", self.point))
+            if column.numeric and (np.isnan(other) & ~np.isnan(either)).any()
+        }
+
+    def _read_plain(self, rows: slice, cells: list[str], joined: str) -> bool:
+        """The shortcut for a block of bare numbers, of which some prove the decimal point."""
+        if _UNPLAIN.search(joined) or 0 < joined.count(".") == len(_GROUPED.findall(joined)):
+            return False
+        try:
+            self.point[rows] = list(map(float, cells))
+        except ValueError:
+            return False
+        self.comma[rows] = np.nan if "." in joined else self.point[rows]
+        return True
+
+    def under(self, mark: str) -> Column:
+        """The column with `mark` deciding the cells that can be read both ways."""
+        if mark == ".":
+            return self.column
+        return replace(self.column, numbers=np.where(np.isnan(self.comma), self.point, self.comma))
+
+    def settle(self, elsewhere: set[str], point_is_usual: bool) -> Column:
+        """Decide by the column's other cells, else by the marks of the other columns."""
+        marks = self.marks or elsewhere
+        if len(marks) == 1:
+            return self.under(next(iter(marks)))
+        doubtful = np.flatnonzero((self.point < self.comma) | (self.point > self.comma))
+        cells = self.column.cells(doubtful[:1000])
+        if not cells or not self.column.numeric:
+            return self.column
+        if point_is_usual and "," not in self.marks and not any("," in cell for cell in cells):
+            return self.column
+        row = doubtful[0]
+        doubt = (
+            f'"{cells[0]}" in row {row + 1} of the column "{self.column.name}" is ambiguous: it '
+            f"may be {self.point[row]:g} or {self.comma[row]:g}. Set the decimal mark."
+        )
+        return replace(self.column, doubt=doubt)
+
+
+def parse_columns(
+    names: Sequence[str],
+    texts: Sequence[np.ndarray],
+    decimal: str | None,
+    monitor: Monitor,
+    point_is_usual: bool = True,
+) -> tuple[list[Column], set[str]]:
+    """The columns, and the decimal marks that they show."""
+    columns: list[Column | _Readings] = []
+    marks: set[str] = set()
+    for index, (name, text) in enumerate(zip(names, texts, strict=True)):
+        monitor.report(index / len(names))
+        read = _Readings(name, text, monitor)
+        marks |= read.marks
+        if decimal or len(read.marks) == 1:
+            columns.append(read.under(decimal or next(iter(read.marks))))
+        else:
+            columns.append(read)
+    return [
+        each if isinstance(each, Column) else each.settle(marks, point_is_usual) for each in columns
+    ], marks
+
+
+def typed_columns(
+    names: Sequence[str], arrays: Sequence[np.ndarray], decimal: str | None, monitor: Monitor
+) -> list[Column]:
+    """Columns from arrays, of which some hold numbers already and the others text."""
+    named = dict(zip(names, arrays, strict=True))
+    texts = {name: array for name, array in named.items() if array.dtype.kind not in "biuf"}
+    stripped = [np.strings.strip(text.astype(TEXT, copy=False)) for text in texts.values()]
+    parsed = dict(
+        zip(texts, parse_columns(list(texts), stripped, decimal, monitor)[0], strict=True)
+    )
+    return [parsed.get(name) or Column.of_numbers(name, array) for name, array in named.items()]

@@ -2,13 +2,16 @@
 
 import argparse
 import sys
+import warnings
 from pathlib import Path
 
 from gridlab.commands.reading import add_reading_options, reading_options
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import DEFAULT_ROWS, DISTRIBUTIONS, generate
-from gridlab.data.examples import EXAMPLES, load_example
-from gridlab.data.read import read_data, read_like
+from gridlab.data.examples import EXAMPLES
+from gridlab.data.options import ReadOptions
+from gridlab.data.read import ReadWarning, read_data, read_like, read_source
+from gridlab.data.source import Source
 from gridlab.errors import GridlabError
 
 
@@ -33,10 +36,11 @@ def data_from(args: argparse.Namespace, like: Dataset | None = None) -> Dataset:
     if args.draw is not None or args.draw_seed is not None:
         raise GridlabError("--draw and --draw-seed are for the built-in distributions.")
     if name in EXAMPLES:
-        return described(load_example(name, **options))
-    return described(
-        read_like(args.data, like, **options) if like else read_data(args.data, **options)
-    )
+        return described(read_source(Source(example=name, options=ReadOptions.of(**options))))
+    with warnings.catch_warnings(action="ignore", category=ReadWarning):  # they are described
+        return described(
+            read_like(args.data, like, **options) if like else read_data(args.data, **options)
+        )
 
 
 def _drawn(name: str, rows: int, seed: int) -> Dataset:

@@ -94,7 +94,8 @@ def _feature_order(file: str, names: list[str], count: int, data: Dataset) -> li
         raise GridlabError(f"{data.name} lacks features that {file} has: {', '.join(lacking)}.")
     if by_name and (surplus := [name for name in own if name not in names]):
         raise GridlabError(
-            f"{data.name} has features that {file} lacks: {', '.join(surplus)}. Read them as labels."
+            f"{data.name} has features that {file} lacks: {', '.join(surplus)}. "
+            "Read them as labels."
         )
     if len(own) != count:
         raise GridlabError(

@@ -33,7 +33,9 @@ def place(
     """
     output = Path(output)
     if not isinstance(data, Dataset):
-        data = read_like(data, run.data, monitor=monitor.part(0, 0.4))
+        data = read_like(
+            data, run.data, progress=monitor.part(0, 0.4).report, cancelled=monitor.cancelled
+        )
         monitor = monitor.part(0.4, 1)
     data = matched(data, run.data)
     as_table = not data.image or output.suffix.lower() in EXPORTS["rows"].suffixes

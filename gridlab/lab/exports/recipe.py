@@ -7,6 +7,9 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import DISTRIBUTIONS, generate
+from gridlab.data.examples import load_example
+from gridlab.data.options import ReadOptions
+from gridlab.data.read import read_data, read_source, read_text
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
 from gridlab.lab.edits import Edit
@@ -115,16 +118,18 @@ def _given(settings: Settings, without: str) -> dict[str, Any]:
 
 
 def _data_call(origin: Source | Draw, script: _Script) -> str:
-    from gridlab.data.examples import load_example
-    from gridlab.data.read import read_data, read_pasted
-
     if isinstance(origin, Draw):
         return script.call(generate, origin.name, rows=origin.rows, seed=origin.seed)
     options = origin.options.given()
+    if origin.example and options:
+        source = script.call(
+            Source, example=origin.example, options=script.call(ReadOptions, **options)
+        )
+        return script.call(read_source, source)
     if origin.example:
-        return script.call(load_example, origin.example, **options)
+        return script.call(load_example, origin.example)
     if origin.text is not None:
-        return script.call(read_pasted, origin.text, **options)
+        return script.call(read_text, origin.text, **options)
     paths = [str(path) for path in origin.paths]
     return script.call(read_data, paths[0] if len(paths) == 1 else paths, **options)
 
@@ -136,5 +141,5 @@ def _map_call(map: Map, script: _Script) -> str:
     lattice = map.lattice
     assert isinstance(lattice, Regular)
     weights = "".join(f"    {weight},\n" for weight in map.weights.tolist())
-    shape = script.call(type(lattice), lattice.shape)
+    shape = script.call(type(lattice), lattice.shape, wrapped=lattice.wrapped)
     return script.call(Map, shape, _Code(f"[\n{weights}]"), map.scale.tolist())

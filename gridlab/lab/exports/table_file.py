@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab.data.monitor import Monitor
+from gridlab.data.readers.engine import connect
 from gridlab.kernels.threads import check_interrupted
 from gridlab.lab.files import replacing
 
@@ -33,12 +34,8 @@ def write_table(table: Table, path: Path, monitor: Monitor) -> None:
     csv = path.suffix.lower() == ".csv"
     names = _distinct([each._replace(name=_as_text(each.name)) for each in table] if csv else table)
     columns = dict(zip(names, (_cells(each.cells, csv) for each in table), strict=True))
-    config: dict[str, Any] = {
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
-    }
     monitor.report(0.5)
-    with replacing(path) as temporary, duckdb.connect(config=config) as database:
+    with replacing(path) as temporary, connect() as database:
         # Names and cells go in as data, and the path as an argument: none is part of a query.
         database.register("result", columns)
         result = database.table("result")

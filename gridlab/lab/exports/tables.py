@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.scene import Scene
 from gridlab.lab import history
 from gridlab.lab.exports.table_file import Column, Table
 from gridlab.lab.reading import Reading, Record
@@ -21,20 +22,34 @@ def rows_table(run: Run, units: Collection[int] | None = None) -> Table:
 def placed_table(run: Run, data: Dataset) -> Table:
     """Where each row of `data` falls on the run's map. A row with no value falls nowhere."""
     map = run.map
-    nearest = map.two_nearest(data.values)
+    values, names = _pixels(data.image, data.values) if data.image else _numbered(data)
+    nearest = map.two_nearest(values)
     winners = nearest[:, 0]
     results = [
         Column("unit", winners),
         *(Column(each.name, each.cells[winners]) for each in _positions(map.positions)),
         Column("cluster", run.clusters().of_rows(nearest)),
-        Column("error", map.distances(data.values, winners)),
+        Column("error", map.distances(values, winners)),
     ]
     return [
-        Column("row", np.arange(1, len(winners) + 1)),
-        *(Column(name, cells, own=False) for name, cells in data.labels.items()),
+        *names,
         *(Column(each.name, np.ma.array(each.cells, mask=winners < 0)) for each in results),
-        *_features(data.features, data.values),
+        *_features(data.features, values),
     ]
+
+
+def _numbered(data: Dataset) -> tuple[np.ndarray, Table]:
+    labels = [Column(name, cells, own=False) for name, cells in data.labels.items()]
+    return data.values, [Column("row", np.arange(1, len(data.values) + 1)), *labels]
+
+
+def _pixels(scene: Scene, values: np.ndarray) -> tuple[np.ndarray, Table]:
+    """Pixels and their places. A sample does not keep its places, so the reduced copy stands in."""
+    if scene.sampled:
+        values, places = scene.reduced[scene.valid], np.argwhere(scene.valid) * scene.step
+    else:
+        places = np.argwhere(np.vstack([valid for _, _, valid in scene.blocks()]))
+    return values, [Column("pixel_x", places[:, 1]), Column("pixel_y", places[:, 0])]
 
 
 def units_table(run: Run, units: Collection[int] | None = None) -> Table:

@@ -156,24 +156,6 @@ def test_any_map_comes_back_exactly(tmp_path_factory, weights, kind, scale, name
 
 SOUND = "2 hexa 2 1 bubble \n #n a b \n#scale 1 2 \n1 2 \n3 4 cat"
 WORDS = SOUND.split(" ")
-    "2",
-    "hexa",
-    "2",
-    "1",
-    "bubble",
-    "\n",
-    "#n",
-    "a",
-    "b",
-    "\n#scale",
-    "1",
-    "2",
-    "\n1",
-    "2",
-    "\n3",
-    "4",
-    "cat",
-]
 NOISE = st.sampled_from(["", "\n", "\n#", "-1", "0", "1e999", "x", "9" * 30]) | st.text(max_size=3)
 
 

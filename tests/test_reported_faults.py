@@ -81,10 +81,10 @@ def test_one_nan_does_not_make_the_errors_nan():
     clean = trained(saved(frame, "clean.csv")).measure().topography
     frame.loc[5, "age"] = np.nan
     run = trained(saved(frame, "in.csv"))
-    assert np.isfinite(run.measure().record()).all()
+    measured = run.measure().topography
+    assert np.isfinite([measured.topographic_error, measured.description_error]).all()
     assert np.isfinite(exported(run, "rows")["error"]).all()
-    error = run.measure().topography.quantization_error
-    assert error == pytest.approx(clean.quantization_error, rel=0.1)
+    assert measured.quantization_error == pytest.approx(clean.quantization_error, rel=0.1)
 
 
 @pytest.mark.parametrize("shape", [(11, 7), (7, 11)])

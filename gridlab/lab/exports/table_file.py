@@ -43,7 +43,8 @@ def write_table(table: Table, path: Path, monitor: Monitor) -> None:
         try:
             _cancellable(lambda: write(str(temporary), use_tmp_file=False), database, monitor)
         except duckdb.IOException as error:
-            raise OSError(str(error).rpartition(": ")[2]) from error
+            # The system's own words come last, after the name of the temporary file.
+            raise OSError(str(error).rpartition(": ")[2].partition('"')[0]) from error
         monitor.report(1)
 
 

@@ -1,6 +1,4 @@
 import csv
-import errno
-import os
 from dataclasses import replace
 
 import duckdb
@@ -122,18 +120,20 @@ def test_the_input_is_never_overwritten_even_after_painting(tmp_path):
     assert path.read_bytes() == before
 
 
-def test_a_failure_or_a_cancel_leaves_the_earlier_file(run, tmp_path, monkeypatch):
+def test_a_failure_or_a_cancel_leaves_the_earlier_file(run, tmp_path):
+    resource = pytest.importorskip("resource")
     path, done = tmp_path / "out.csv", []
     path.write_text("earlier")
     with pytest.raises(Interrupted):
         export(run, "rows", path, monitor=Monitor(done.append, lambda: bool(done)))
 
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(GridlabError, match="no space"):
-        export(run, "rows", path)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(GridlabError, match=r"out\.csv: file too large\.$"):
+            export(run, "rows", path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert path.read_text() == "earlier"
     assert sorted(each.name for each in tmp_path.iterdir()) == ["in.csv", "out.csv"]
 

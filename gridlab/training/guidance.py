@@ -35,9 +35,9 @@ def steered(
             schedule, guide=replace(guide, clean=clean, folded=0, preserved=preserved)
         ), False
 
-    guide = replace(guide, clean=0, folded=guide.folded + 1)
+    guide, preserved = replace(guide, clean=0, folded=guide.folded + 1), guide.preserved
     ceiling = min(settings.sigma_start, _WIDEST * max(settings.shape))
-    if guide.preserved is None or (not guide.held and max(guide.preserved, sigma) >= ceiling):
+    if preserved is None or (not guide.held and max(preserved, sigma) >= ceiling):
         return replace(schedule, guide=Guide()), False
     if guide.folded < _PERSISTENCE or sample < guide.until:
         # The run does not end on a loss that is still in doubt.
@@ -48,6 +48,6 @@ def steered(
     if sigma >= ceiling:  # no σ cures these folds, so they are not worth a coarser map
         guide = Guide(until=until, abandoned=True)
         return schedule.bent(sample, (sigma, settings.sigma_end), guide), False
-    raised = min(_RISE * max(sigma, guide.preserved), ceiling)
+    raised = min(_RISE * max(sigma, preserved), ceiling)
     guide = replace(guide, folded=0, held=True, until=until)
     return schedule.bent(sample, (raised, raised), guide), True

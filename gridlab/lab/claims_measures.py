@@ -1,0 +1,105 @@
+"""The measures that a claim can name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
+from scipy.spatial import KDTree, distance_matrix
+
+from gridlab.data.dataset import Dataset
+from gridlab.kernels.graphs import path_lengths
+from gridlab.lab.reading import Reading
+from gridlab.measures.product import topographic_product
+from gridlab.measures.topography import Topography
+
+_POINTS_A_CONNECTION = 11
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A map, measured on its data."""
+
+    data: Dataset
+    reading: Reading
+    sigma_rises: int
+
+    @property
+    def measured(self) -> Topography:
+        return self.reading.topography
+
+    @property
+    def winners(self) -> np.ndarray:
+        """Each row's unit, without the rows that were drawn only to settle Φ."""
+        return self.measured.placement.winners[: len(self.data.values)]
+
+    @cached_property
+    def in_empty_space(self) -> np.ndarray:
+        """For each unit, then each connection: whether some of it lies where there are no data.
+
+        That is farther from every row than any row is from the next.
+        """
+        map, tree = self.reading.map, KDTree(self.data.values)
+        widest = tree.query(self.data.values, 2)[0][:, 1].max()
+        starts, ends = map.weights[map.connections.T]
+        along = np.linspace(starts, ends, _POINTS_A_CONNECTION)
+        gaps = np.append(tree.query(map.weights)[0], tree.query(along)[0].max(axis=0))
+        return gaps > widest
+
+
+def _region_units(result: Result) -> dict[str, np.ndarray]:
+    """For each region of the data, the units that win more rows from it than from any other."""
+    names, region = np.unique(result.data.labels["region"], return_inverse=True)
+    counts = np.zeros((result.reading.map.lattice.units, len(names)), int)
+    np.add.at(counts, (result.winners, region), 1)
+    best = np.where(counts.any(axis=1), counts.argmax(axis=1), -1)
+    return {name: np.flatnonzero(best == number) for number, name in enumerate(names)}
+
+
+def _imbalance(result: Result, without: str | None) -> float:
+    """The units of the best-served region over those of the worst, leaving one region out."""
+    sizes = [len(units) for name, units in _region_units(result).items() if name != without]
+    return max(sizes) / min(sizes) if min(sizes) else np.inf
+
+
+def _strays(result: Result, region: str | None) -> float:
+    """The rows that keep a region from being one part: its own outside, and others inside."""
+    part = result.reading.map.lattice.parts[result.winners]
+    own = result.data.labels["region"] == region
+    return int(np.count_nonzero(own != (part == np.bincount(part[own]).argmax())))
+
+
+def _tree_correlation(result: Result) -> float:
+    """The rank correlation of path lengths between rows: on the map, and in their spanning tree."""
+    from scipy.stats import spearmanr
+
+    values, lattice = result.data.values, result.reading.map.lattice
+    tree = minimum_spanning_tree(distance_matrix(values, values))
+    pairs = np.triu_indices(len(values), 1)
+    on_map = path_lengths(lattice.connections, lattice.units, result.winners[np.transpose(pairs)])
+    return float(spearmanr(on_map, shortest_path(tree, directed=False)[pairs]).statistic)
+
+
+def _loops(result: Result) -> float:
+    """The connections beyond those of a forest."""
+    lattice = result.reading.map.lattice
+    return len(lattice.connections) - lattice.units + result.measured.evidence.parts
+
+
+MEASURES: dict[str, Callable[[Result, str | None], float]] = {
+    "phi(0)": lambda result, _: result.measured.phi(0),
+    "phi(1)": lambda result, _: result.measured.phi(1),
+    "phi(-1)": lambda result, _: result.measured.phi(-1),
+    "k_plus": lambda result, _: result.measured.k_plus,
+    "topographic_product": lambda result, _: topographic_product(result.reading.map),
+    "quantization_error": lambda result, _: result.measured.quantization_error,
+    "description_error": lambda result, _: result.measured.description_error,
+    "parts": lambda result, _: result.measured.evidence.parts,
+    "sigma_rises": lambda result, _: result.sigma_rises,
+    "in_empty_space": lambda result, _: int(result.in_empty_space.sum()),
+    "loops": lambda result, _: _loops(result),
+    "tree_correlation": lambda result, _: _tree_correlation(result),
+    "imbalance": _imbalance,
+    "strays": _strays,
+}

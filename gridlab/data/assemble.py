@@ -41,7 +41,7 @@ def assemble(
     # A categorical or ordered column stays a label too, so that exports show its words.
     labels = [each for each in choices if each.role in ("label", "categorical", "ordered")]
     notes = [
-        f'"{each.column.name}" is a label: most of it is numbers, but {_strays(table, each.column)}.'
+        f'"{each.column.name}" is a label: it is mostly numbers, but {_strays(table, each.column)}.'
         for each in labels
         if each.reason == "text"
         and 2 * len(each.column.strays) <= each.column.present
@@ -104,8 +104,9 @@ def _numbers(table: Table, column: Column, notes: list[str]) -> np.ndarray:
             "Make it a label, or a categorical or ordered feature."
         )
     if (infinite := np.isinf(column.numbers)).any():
+        place = table.place(int(infinite.argmax()))
         raise GridlabError(
-            f'There is an infinity in {table.place(int(infinite.argmax()))}, column "{column.name}".'
+            f'There is an infinity in {place}, column "{column.name}".'
             " Correct it, or give inf and -inf as missing-value codes."
         )
     if len(column.strays):

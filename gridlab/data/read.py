@@ -15,7 +15,7 @@ from gridlab.data.options import ReadOptions
 from gridlab.data.readers import arrays, delimited, parquet, sheets
 from gridlab.data.readers.bundled import read_bundled
 from gridlab.data.readers.images import assemble_image
-from gridlab.data.readers.raster import IMAGE_SUFFIXES, Raster, read_raster
+from gridlab.data.readers.raster import IMAGE_SUFFIXES, Raster, read_raster, scene_prefix
 from gridlab.data.roles import Choice, choose_roles
 from gridlab.data.source import Source, checksum
 from gridlab.data.table import Table
@@ -108,9 +108,7 @@ class Loaded:
         stems = [path.stem for path in self.source.paths]
         if not stems:
             return self.source.example or "pasted table"
-        if len(stems) == 1:
-            return stems[0]
-        return os.path.commonprefix(stems).rpartition("_")[0] or stems[0]
+        return (len(stems) > 1 and scene_prefix(stems).rstrip("_")) or stems[0]
 
     def using(self, options: ReadOptions) -> "Loaded":
         """The same contents under options that differ in none of `LAYOUT_OPTIONS`."""
@@ -153,6 +151,10 @@ def load(source: Source, monitor: Monitor = UNWATCHED) -> Loaded:
 
 def is_image(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def is_text(path: Path) -> bool:
+    return not is_image(path) and _READERS.get(path.suffix.lower()) in (None, delimited.read)
 
 
 def _read_files(paths: tuple[Path, ...], options: ReadOptions, monitor: Monitor) -> Table | Raster:

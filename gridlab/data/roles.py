@@ -27,7 +27,8 @@ _LABEL_NAME = re.compile(
     r"|species|group|outcome|cls"
 )
 _ID_NAME = re.compile(
-    r"(.* )?(id|uuid|zip|zipcode|postcode)|id .*|index|idx|row|no|nr|key|unnamed 0|(zip|postal) code"
+    r"(.* )?(id|uuid|zip|zipcode|postcode)|id .*|index|idx|row|no|nr|key|unnamed 0"
+    r"|(zip|postal) code"
     r"|(sample|row|record|case|serial|subject|patient|customer|order|account|invoice|phone|obs)"
     r" ?(code )?(id|number|num|no|nr|code)"
 )

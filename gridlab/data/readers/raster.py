@@ -96,13 +96,19 @@ def read_raster(paths: Sequence[Path], monitor: Monitor = UNWATCHED) -> Raster:
     if len(paths) == 1:
         return rasters[0]
     stems = [path.stem for path in paths]
-    shared = os.path.commonprefix(stems).rfind("_") + 1
+    shared = len(scene_prefix(stems))
     bands = [
         replace(band, name=stem[shared:] + (f" {band.name}" if len(raster.bands) > 1 else ""))
         for stem, raster in zip(stems, rasters, strict=True)
         for band in raster.bands
     ]
     return Raster(bands, rasters[0].georeference)
+
+
+def scene_prefix(stems: list[str]) -> str:
+    """What the names of a scene's files share, up to an underscore: "LT5_" of LT5_B1 and LT5_B2."""
+    shared = os.path.commonprefix(stems)  # noqa: RUF071 (these are names, not paths)
+    return shared[: shared.rfind("_") + 1]
 
 
 def _read_file(path: Path, room: int, monitor: Monitor) -> Raster:

@@ -74,7 +74,7 @@ def build(
         else:
             vectors.append(_numbers(table, column, notes))
     values = np.empty((table.rows, len(vectors)), np.result_type(*{v.dtype for v in vectors}))
-    for rows in row_blocks(*values.shape, cells=max(1 << 16, 256 * len(vectors))):
+    for rows in row_blocks(table.rows, len(vectors), cells=max(1 << 16, 256 * len(vectors))):
         monitor.report(rows.start / table.rows)
         values[rows] = np.array([vector[rows] for vector in vectors]).T
     return Dataset(

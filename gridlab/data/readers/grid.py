@@ -154,4 +154,4 @@ def ends_in_summary(columns: list[Column]) -> bool:
         above = column.numbers[:-1][np.isfinite(column.numbers[:-1])]
         if len(above) and np.isfinite(last := column.numbers[-1]):
             agree.append(np.isclose(last, [above.sum(), above.mean()], rtol=0.005).any())
-    return 2 * sum(agree) >= len(agree) > 0
+    return bool(2 * sum(agree) >= len(agree) > 0)

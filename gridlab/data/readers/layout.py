@@ -11,7 +11,7 @@ from gridlab.data.readers.splitting import Row
 from gridlab.errors import GridlabError
 
 _UNIT = re.compile(r"[(\[].*[)\]]|[kcmµn]?[gmsl](/\w+)?|°.?|%|units?", re.IGNORECASE)
-_RULE = re.compile(r"[-=_+: ]*[-=_]{3}[-=_+: ]*")
+_RULE = re.compile(r"[+: ]*[-=_]{3}[-=_+: ]*|```\w*")
 
 
 @dataclass
@@ -34,7 +34,7 @@ def used_width(cells: list[str]) -> int:
 
 def is_rule(cells: list[str]) -> bool:
     """A line drawn across the table."""
-    return all(len(cell) < 1000 and _RULE.fullmatch(cell) for cell in cells if cell)
+    return all(_RULE.fullmatch(cell) for cell in cells if cell)
 
 
 def _measures(cell: str) -> bool:

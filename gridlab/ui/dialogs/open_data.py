@@ -89,7 +89,7 @@ class OpenDataDialog(QDialog):
         self.table.setTabKeyNavigation(False)
         across, down = self.table.horizontalHeader(), self.table.verticalHeader()
         selection = self.table.selectionModel()
-        assert across and down and selection
+        assert across is not None and down is not None and selection is not None
         across.setStretchLastSection(True)
         down.setDefaultSectionSize(self.fontMetrics().height() + 7)
         for column, width in enumerate((170, 175, 165, 70, 105, 120)):

@@ -1,5 +1,6 @@
 """The preview's table: a line for each of the file's columns or bands."""
 
+import html
 from typing import Any
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, pyqtSignal
@@ -76,7 +77,7 @@ class ColumnsModel(QAbstractTableModel):
             if index.column() not in (NAME, FIRST):
                 return tip
             # A tooltip takes what looks like markup for markup.
-            return Qt.convertFromPlainText(shorten(_texts(summary)[index.column()], 400))
+            return f"<p>{html.escape(shorten(_texts(summary)[index.column()], 400))}</p>"
         if role in (_DISPLAY, _EDIT):
             text = _texts(summary)[index.column()]
             return text if role == _EDIT else shorten(text, 200)

@@ -15,6 +15,7 @@ COMMANDS = {
     "place": "put the rows of another file on a trained map",
     "export": "write a session's results in formats that other tools open",
     "reproduce": "run the papers' experiments and print the results beside theirs",
+    "compile": "compile the kernels now, so that no later start has to",
 }
 
 

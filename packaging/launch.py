@@ -26,7 +26,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
 ROOT = Path(__file__).resolve().parent.parent
 
-WINDOWLESS_COMMANDS = {"train", "measure", "reproduce", "export", "place"}
+WINDOWLESS_COMMANDS = {"train", "measure", "reproduce", "compile", "export", "place"}
 WINDOWLESS_OPTIONS = {"-h", "--help", "--version"}
 
 # What Qt's wheels link to and do not ship, with the Debian package that holds it.

@@ -21,6 +21,7 @@ def run(args: argparse.Namespace) -> int:
             "There is no display to open the window on. `gridlab train` works without one: "
             "see `gridlab train --help`."
         )
+    from gridlab.commands.recipe import as_command
     from gridlab.ui.application import run_application
 
-    return run_application(args.files)
+    return run_application(args.files, as_command)

@@ -1,6 +1,7 @@
 """How every kernel is compiled: free of the GIL, and cached where it cannot go stale."""
 
 import hashlib
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 import platformdirs
+from llvmlite import binding
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -17,6 +19,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def _cache_folder() -> Path | None:
     # numba notices a change only in a kernel's own file, so the folder is named after them all.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    # It also names the compiler and the processor, so that one marker can say "all is compiled".
+    target = (
+        numba.__version__,
+        sys.version,
+        numba.config.CPU_NAME or binding.get_host_cpu_name(),
+        __file__,
+    )
+    sources += repr(target).encode()
     root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("gridlab"))
     folder = root / f"kernels-{hashlib.sha256(sources).hexdigest()[:16]}"
     try:
@@ -27,17 +37,17 @@ def _cache_folder() -> Path | None:
     return folder
 
 
-_CACHE = _cache_folder()
+CACHE = _cache_folder()
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on its first call."""
-    shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
     try:
         return numba.njit(
             function,
             nogil=True,
-            cache=_CACHE is not None,
+            cache=CACHE is not None,
             error_model="numpy",
             no_cfunc_wrapper=True,
             **options,

@@ -74,7 +74,7 @@ class Stroke(Settings):
 
     def _fill(self, rows_a_dab: int) -> np.ndarray:
         """Points of even density: each dab adds only where no earlier one has."""
-        rng = np.random.default_rng(np.array(self.dabs).view(np.uint32))
+        rng = np.random.default_rng(np.ravel(self.dabs).view(np.uint32))
         parts = []
         for done, dab in enumerate(self.dabs):
             radius, angle = np.sqrt(rng.random(rows_a_dab)), 2 * np.pi * rng.random(rows_a_dab)

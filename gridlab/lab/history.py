@@ -5,6 +5,7 @@ from typing import Any
 
 from gridlab.lab.reading import Reading, Record
 from gridlab.lab.run import Run
+from gridlab.lab.snapshot import Snapshot
 from gridlab.lab.timeline import Mark, Segment
 from gridlab.training.state import State
 
@@ -29,6 +30,10 @@ def marks(run: Run) -> list[Mark]:
     return edits + [
         mark for each, end in _stretches(run) for mark in each.marks if mark.progress <= end
     ]
+
+
+def snapshot_marks(snapshots: list[Snapshot], path: list[Segment]) -> list[Mark]:
+    return [Mark(each.state.progress, "snapshot") for each in snapshots if each.segment in path]
 
 
 def unrecorded(run: Run) -> Iterator[tuple[Segment, State[Any]]]:

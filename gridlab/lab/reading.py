@@ -34,6 +34,7 @@ class Record(NamedTuple):
     k_plus: int
     k_minus: int
     topographic_product: float
+    growth_need: float  # automatic IGG grows while this is above 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,4 +96,5 @@ class Reading:
             k_plus=measured.k_plus,
             k_minus=measured.k_minus,
             topographic_product=math.nan if self.product is None else self.product,
+            growth_need=math.nan if state.growth_need is None else state.growth_need,
         )

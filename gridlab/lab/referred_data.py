@@ -8,7 +8,7 @@ from pathlib import Path
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
 from gridlab.data.monitor import UNWATCHED, Monitor
-from gridlab.data.read import read_data
+from gridlab.data.read import read_source
 from gridlab.data.source import checksum
 from gridlab.errors import GridlabError
 from gridlab.lab.material import LIVE_ROWS, Material
@@ -58,11 +58,12 @@ def locate(
         raise GridlabError(
             f"The contents of {names} are not those that the session was trained on."
         )
+    moved = tuple(path.absolute() for path in paths)
     read: dict[Dataset, Dataset] = {}
     for material, source in wanted:
         sample = material.data
         if sample not in read:
-            read[sample] = read_data(paths, monitor=monitor, **source.options.given())
+            read[sample] = read_source(replace(source, paths=moved), monitor)
         if read[sample].features != sample.features:
             raise GridlabError(f"{sample.name} no longer gives the features that were trained on.")
         material.take(read[sample])

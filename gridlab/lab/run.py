@@ -149,6 +149,8 @@ class Run:
         self.jump(samples, lambda state: state.samples)
         while not self.finished and (left := samples - self.state.samples) > 0:
             epoch, step = self.state.moment
+            if left < self.state.epoch_samples and self.state.settings.batch:
+                return  # the epoch cannot be split
             self.advance(Moment(epoch, step + left))
 
     def step_back(self, stride: Stride) -> None:

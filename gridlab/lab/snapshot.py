@@ -10,7 +10,7 @@ from gridlab.lab.timeline import Segment
 from gridlab.training.state import State
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Snapshot:
     name: str
     note: str

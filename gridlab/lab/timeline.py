@@ -127,12 +127,13 @@ class Timeline:
             segment.states = [*kept, last]
         return True
 
-    def branches(self) -> list[Branch]:
-        """Every segment whose end no child carries on from."""
+    def branches(self, present: Segment) -> list[Branch]:
+        """The present one, and every segment whose end no child carries on from."""
+        forks = {(segment.parent, segment.start) for segment in self.segments}
         return [
             Branch(number, _name(segment))
             for number, segment in enumerate(self.segments)
-            if not self.forks_at(segment, segment.states[-1].moment)
+            if segment is present or (segment, segment.states[-1].moment) not in forks
         ]
 
 

@@ -58,6 +58,11 @@ class Settings(BaseModel):
     def changed(self, **changes: Any) -> Self:
         return self.of(**dict(self) | changes)
 
+    @property
+    def batch(self) -> bool:
+        """Whether an epoch is one update, and so cannot be split."""
+        return getattr(self, "method", None) == "batch"
+
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect beside the others."""
         extra: Any = type(self).model_fields[name].json_schema_extra

@@ -28,6 +28,7 @@ class Ink(NamedTuple):
     tear: str
     good: str
     chosen: str
+    blank: str
 
 
 _LIGHT = Ink(
@@ -43,6 +44,7 @@ _LIGHT = Ink(
     "#b0359a",
     "#007f5c",
     "#e69f00",
+    "#dde1e6",
 )
 _DARK = Ink(
     "#17191d",
@@ -57,6 +59,7 @@ _DARK = Ink(
     "#ec87d8",
     "#2fcf9f",
     "#f0e442",
+    "#3a3f47",
 )
 
 
@@ -114,6 +117,7 @@ def _paint_plot(plot: pg.PlotWidget) -> None:
 def style_plot(plot: pg.PlotWidget) -> None:
     """Give a plot the theme's colours, now and whenever the theme changes."""
     plot.setMenuEnabled(False)
+    plot.plotItem.layout.setContentsMargins(6, 6, 8, 4)  # axis labels reach outside their cells
     for side in ("left", "bottom", "right"):
         plot.getAxis(side).enableAutoSIPrefix(False)
     _paint_plot(plot)

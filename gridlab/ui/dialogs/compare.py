@@ -1,0 +1,75 @@
+"""Two snapshots side by side."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PyQt6.QtWidgets import QDialog, QGridLayout, QWidget
+
+from gridlab.lab.display.choices import Choices
+from gridlab.lab.display.frame import Frame
+from gridlab.maps.shapes import format_shape
+from gridlab.ui.panels.maps import show_pair
+from gridlab.ui.panels.measures import PhiReport
+from gridlab.ui.panels.pane import SideBySide
+from gridlab.ui.panels.tables import Table
+from gridlab.ui.view_state import ViewState
+from gridlab.ui.views.grid_view import GridView
+from gridlab.ui.views.input_view import InputView
+
+
+def _facts(frame: Frame) -> dict[str, Any]:
+    settings = frame.experiment.changed(training=frame.state.settings).titled()
+    data = {
+        "Data": frame.data.name,
+        "Rows": len(frame.data.values),
+        "Features": ", ".join(frame.data.features),
+    }
+    return (
+        data | {"Epoch": round(frame.state.progress, 2), "Samples": frame.state.samples} | settings
+    )
+
+
+def _text(value: Any) -> Any:
+    return "none" if value is None else format_shape(value) if isinstance(value, tuple) else value
+
+
+class CompareDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, named: Sequence[tuple[str, Frame]], choices: Choices
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Compare snapshots")
+        self.resize(1180, 660)
+        names, frames = (
+            [f"{letter}: {name}" for letter, (name, _) in zip("AB", named, strict=True)],
+            [frame for _, frame in named],
+        )
+        states = [
+            ViewState(self, choices.model_copy(update={"selected": (), "border": None}))
+            for _ in frames
+        ]
+        states[0].chosen.connect(lambda: states[1].choose(defect=states[0].choices.defect))
+        self.inputs, self.grids = (
+            [InputView(state) for state in states],
+            [GridView(state) for state in states],
+        )
+        self.report, self.differences = PhiReport(states[0]), Table()
+        layout = QGridLayout(self)
+        layout.addWidget(SideBySide(self.inputs[0], self.grids[0]), 0, 0, 1, 3)
+        layout.addWidget(SideBySide(self.inputs[1], self.grids[1]), 0, 3, 1, 3)
+        layout.addWidget(self.report, 1, 0, 1, 4)
+        layout.addWidget(self.differences, 1, 4, 1, 2)
+        for column in range(6):
+            layout.setColumnStretch(column, 1)
+        layout.setRowStretch(0, 4)
+        layout.setRowStretch(1, 3)
+        show_pair(self.inputs, frames, names)
+        show_pair(self.grids, frames, names)
+        self.report.show_measures([frame.measured for frame in frames])
+
+        first, second = map(_facts, frames)
+        rows = [(key, first.get(key, "–"), second.get(key, "–")) for key in first | second]
+        rows = [row for row in rows if row[1] != row[2]] or [("Nothing", "", "")]
+        self.differences.fill(
+            ["What differs", "A", "B"], len(rows), lambda row, column: _text(rows[row][column])
+        )

@@ -1,0 +1,227 @@
+"""Opening and saving. Unsaved work is never replaced without asking."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtWidgets import QApplication, QWidget
+
+from gridlab.data.dataset import Dataset
+from gridlab.data.distributions import DISTRIBUTIONS, generate
+from gridlab.data.examples import load_example
+from gridlab.data.scaling import ScalingMethod, default_scaling
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.importing import imported_session
+from gridlab.lab.session import SUFFIX, Session
+from gridlab.training.igg_settings import IggSettings
+from gridlab.training.som_settings import SomSettings
+from gridlab.ui.dialogs.foreign_map import ForeignMapDialog
+from gridlab.ui.dialogs.open_data import OpenDataDialog
+from gridlab.ui.files import choose_to_open, choose_to_save, preferences
+from gridlab.ui.messages import ask, open_dialog, warn
+from gridlab.ui.worker import Worker
+
+_RECENT = 10
+
+
+def opening_session() -> Session:
+    """The growth of Blackmore and Miikkulainen's Fig. 3, ready for Play."""
+    return Session.start(
+        generate("cross"), Experiment(training=IggSettings(rule="paper", max_units=100))
+    )
+
+
+def recent_files() -> list[list[Path]]:
+    entries = preferences().value("recent", [], type=list)
+    return [[Path(name) for name in entry.split("\n")] for entry in entries]
+
+
+def _remember(paths: Sequence[Path]) -> None:
+    newest = [path.resolve() for path in paths]
+    entries = [newest, *(entry for entry in recent_files() if entry != newest)]
+    preferences().setValue("recent", ["\n".join(map(str, entry)) for entry in entries[:_RECENT]])
+
+
+class Documents:
+    def __init__(self, window: QWidget, worker: Worker) -> None:
+        self._window, self._worker = window, worker
+
+    def guard(self, then: Callable[[], object]) -> None:
+        """Do `then`, once any unsaved work has been saved or given up."""
+        if (display := self._worker.display) and display.unsaved:
+            answers = {"Save": lambda: self.save(then), "Discard": then}
+            ask(self._window, "This session has unsaved work. Save it first?", answers)
+        else:
+            then()
+
+    def replace(
+        self,
+        build: Callable[[], Session],
+        label: str = "Opening",
+        path: Path | None = None,
+        then: Callable[[Any], object] | None = None,
+    ) -> None:
+        self.guard(lambda: self._worker.open(build, label, path, then))
+
+    # Opening
+
+    def choose(self) -> None:
+        choose_to_open(self._window, "Open data, a session or a map", self.open)
+
+    def open(self, paths: Sequence[Path]) -> None:
+        suffixes = [path.suffix.lower() for path in paths]
+        if suffixes == [SUFFIX]:
+            self.replace(
+                partial(Session.load, paths[0]),
+                "Opening the session",
+                paths[0],
+                lambda _: self._opened(paths),
+            )
+        elif ".cod" in suffixes:
+            self._open_map(
+                paths[suffixes.index(".cod")],
+                [path for path in paths if path.suffix.lower() != ".cod"],
+            )
+        else:
+            self._preview(partial(self._start_on, paths), paths=list(paths))
+
+    def _opened(self, paths: Sequence[Path]) -> None:
+        _remember(paths)
+        if (display := self._worker.display) and display.absent:
+            text = (
+                f"This session refers to the data file {display.frame.data.name}, which has moved "
+                "or changed. "
+                "The map is open, on a sample of the data. To train on or export rows, locate the "
+                "file."
+            )
+            ask(self._window, text, {"Locate…": self.locate}, "Later")
+
+    def locate(self) -> None:
+        def found(paths: list[Path]) -> None:
+            self._worker.submit(
+                lambda bench: bench.session.locate_data(paths, self._worker.monitor),
+                "Reading the data",
+            )
+
+        choose_to_open(self._window, "Locate the session's data", found)
+
+    def paste(self) -> None:
+        clipboard = QApplication.clipboard()
+        content = clipboard.mimeData() if clipboard else None
+        if content and (paths := local_files(content.urls())):
+            self.open(paths)
+        elif content and content.text().strip():
+            self._preview(partial(self._start_on, ()), text=content.text())
+        else:
+            warn(self._window, "The clipboard holds no table. Copy some cells first.")
+
+    def _preview(
+        self, then: Callable[[Dataset, ScalingMethod | None], None], **source: Any
+    ) -> None:
+        dialog = OpenDataDialog(self._window, **source)
+
+        def accepted() -> None:
+            data = dialog.dataset
+            assert data
+            then(data, None if dialog.scaling == default_scaling(data) else dialog.scaling)
+
+        dialog.accepted.connect(accepted)
+        open_dialog(dialog)
+
+    def _fresh_experiment(
+        self, image: bool = False, scaling: ScalingMethod | None = None
+    ) -> Experiment:
+        """The present method with its defaults; for an image, the paper's block of colours."""
+        display = self._worker.display
+        training = type(display.frame.experiment.training)() if display else IggSettings()
+        return Experiment(
+            training=SomSettings(shape=(7, 6, 6)) if image else training, scaling=scaling
+        )
+
+    def _start_on(
+        self, paths: Sequence[Path], data: Dataset, scaling: ScalingMethod | None
+    ) -> None:
+        experiment = self._fresh_experiment(data.image is not None, scaling)
+        self.replace(
+            partial(Session.start, data, experiment),
+            "Preparing the data",
+            then=lambda _: _remember(paths) if paths else None,
+        )
+
+    def pick_source(self, key: str) -> None:
+        """Between distributions the session goes on, with its settings and snapshots."""
+        display, experiment = self._worker.display, self._fresh_experiment()
+        if key in DISTRIBUTIONS and display and display.generated:
+            self._worker.submit(lambda bench: bench.change_data(generate(key)), "Drawing the rows")
+        else:
+            make = generate if key in DISTRIBUTIONS else load_example
+            self.replace(lambda: Session.start(make(key), experiment), "Preparing the data")
+
+    def choose_columns(self) -> None:
+        if not (display := self._worker.display) or not (source := display.frame.data.source):
+            return
+
+        def chosen(data: Dataset, scaling: ScalingMethod | None) -> None:
+            self._worker.submit(
+                lambda bench: bench.change_data(data, scaling=scaling), "Preparing the data"
+            )
+
+        self._preview(
+            chosen,
+            paths=list(source.paths),
+            text=source.text,
+            options=source.options,
+            scaling=display.frame.experiment.scaling,
+        )
+
+    def choose_map(self) -> None:
+        filters = ["SOM_PAK or MiniSom maps (*.cod *.npy)", "All files (*)"]
+        choose_to_open(
+            self._window,
+            "Open a map from another tool",
+            lambda paths: self._open_map(paths[0], []),
+            filters,
+        )
+
+    def _open_map(self, path: Path, data_paths: list[Path]) -> None:
+        dialog = ForeignMapDialog(self._window, path, data_paths)
+
+        def accepted() -> None:
+            how, paths = dialog.how(), dialog.data_paths
+            self._preview(
+                lambda data, _: self.replace(
+                    partial(imported_session, path, data, **how), "Opening the map"
+                ),
+                paths=paths,
+            )
+
+        dialog.accepted.connect(accepted)
+        open_dialog(dialog)
+
+    # Saving
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if (display := self._worker.display) and display.path:
+            self._save_to(display.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        if display := self._worker.display:
+            name = (display.path or Path(display.frame.data.name)).stem
+            choose_to_save(
+                self._window, "Save the session", name, [SUFFIX], partial(self._save_to, then=then)
+            )
+
+    def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
+        def saved(_: object) -> None:
+            _remember([path])
+            if then:
+                then()
+
+        self._worker.submit(lambda bench: bench.save(path), "Saving", then=saved, essential=True)
+
+
+def local_files(urls: Sequence[Any]) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]

@@ -1,0 +1,379 @@
+"""The menus and the toolbar: every action once, with its shortcut and what enables it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, get_args
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
+from PyQt6.QtWidgets import QMenu, QMessageBox, QToolBar
+
+from gridlab import __version__
+from gridlab.lab.display.frame import Display
+from gridlab.lab.exports.kinds import EXPORTS
+from gridlab.lab.exports.recipe import as_python
+from gridlab.ui.documents import opening_session, recent_files
+from gridlab.ui.icons import icon
+from gridlab.ui.messages import open_dialog, plain_label
+from gridlab.ui.theme import Theme
+
+if TYPE_CHECKING:
+    from gridlab.ui.window import MainWindow
+
+Key = QKeySequence.StandardKey
+Condition = Callable[[Display], object]
+
+
+def _loaded(_: Display) -> bool:
+    return True
+
+
+def _can_go_on(display: Display) -> bool:
+    return not display.finished
+
+
+def _has_begun(display: Display) -> bool:
+    return display.frame.state.progress > 0
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.actions: dict[str, QAction] = {}
+        self._conditions: dict[QAction, Condition] = {}
+        self._pictures: dict[QAction, str] = {}
+        self._playing: object = None
+        for title, fill in (
+            ("&File", self._file),
+            ("&Edit", self._edit),
+            ("&Run", self._run),
+            ("&View", self._view),
+            ("&Help", self._help),
+        ):
+            self._menu = self._submenu(window.menuBar(), title)
+            fill()
+        self.toolbar = self._toolbar()
+        self.paint_icons()
+
+    @staticmethod
+    def _submenu(parent: object, title: str) -> QMenu:
+        menu: QMenu = parent.addMenu(title)  # type: ignore[attr-defined]
+        menu.setToolTipsVisible(True)
+        return menu
+
+    def _add(
+        self,
+        text: str,
+        help: str,
+        do: Callable[[], object],
+        keys: str | Key = "",
+        when: Condition | None = None,
+        menu: QMenu | None = None,
+    ) -> QAction:
+        action = QAction(text, self._window)
+        action.setShortcut(QKeySequence(keys))
+        shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"<qt>{help}{f' ({shown})' * bool(shown)}</qt>")
+        action.triggered.connect(lambda: do())
+        (menu or self._menu).addAction(action)
+        self.actions[text.replace("&", "").rstrip("…")] = action
+        if when:
+            self._conditions[action] = when
+            action.setEnabled(False)
+        return action
+
+    def _file(self) -> None:
+        window, add = self._window, self._add
+        documents, exporting = window.documents, window.exporting
+        add(
+            "&New",
+            "Start again with IGG on the cross.",
+            partial(documents.replace, opening_session),
+            Key.New,
+        )
+        add("&Open…", "Open a table, an image, a session or a map.", documents.choose, Key.Open)
+        self.recent = self._submenu(self._menu, "Open &Recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        add(
+            "Open &Map…", "Open a map from SOM_PAK or MiniSom, with its data.", documents.choose_map
+        )
+        add(
+            "&Gallery…",
+            "Every experiment of the two papers, ready to play.",
+            window.show_gallery,
+            "Ctrl+G",
+        )
+        add(
+            "&Locate Data…",
+            "Find the data file that this session refers to.",
+            documents.locate,
+            when=lambda d: d.absent,
+        )
+        self._menu.addSeparator()
+        add(
+            "&Save",
+            "Save the data, the timeline, the snapshots and the view.",
+            documents.save,
+            Key.Save,
+            _loaded,
+        )
+        add(
+            "Save &As…",
+            "Save the session under another name.",
+            documents.save_as,
+            "Ctrl+Shift+S",
+            _loaded,
+        )
+        self._menu.addSeparator()
+        results = self._submenu(self._menu, "&Export")
+        for name, kind in EXPORTS.items():
+            add(
+                f"{kind.title}…",
+                kind.help,
+                partial(exporting.result, name),
+                when=partial(_exports, name),
+                menu=results,
+            )
+        views = self._submenu(self._menu, "Export &View")
+        for pane in window.panes:
+            if pane.picture:
+                add(
+                    f"{pane.windowTitle()} as Image…",
+                    "Save this view as PNG or SVG.",
+                    partial(exporting.view, pane),
+                    when=_loaded,
+                    menu=views,
+                )
+        add(
+            "Run as GIF…",
+            "Save the run so far as an animation.",
+            exporting.film,
+            when=lambda d: d.progress.reached,
+            menu=views,
+        )
+        add(
+            "&Place a File on the Map…",
+            "Find the units of another file's rows.",
+            exporting.place,
+            when=_loaded,
+        )
+        self._menu.addSeparator()
+        add("&Quit", "Close gridlab.", window.close, "Ctrl+Q")
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for paths in recent_files():
+            name = paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1)
+            self.recent.addAction(
+                name.replace("&", "&&"), partial(self._window.documents.open, paths)
+            )
+        if self.recent.isEmpty() and (nothing := self.recent.addAction("Nothing yet")):
+            nothing.setEnabled(False)
+
+    def _edit(self) -> None:
+        window, add = self._window, self._add
+        add(
+            "&Undo",
+            "Go back to before the last drag, stroke or setting.",
+            window.transport.undo,
+            Key.Undo,
+            lambda d: d.can_undo,
+        )
+        add(
+            "&Redo",
+            "Make that change again.",
+            window.transport.redo,
+            "Ctrl+Shift+Z",
+            lambda d: d.can_redo,
+        )
+        self._menu.addSeparator()
+        add(
+            "&Paste a Table",
+            "Train on cells copied from a spreadsheet.",
+            window.documents.paste,
+            Key.Paste,
+        )
+        add(
+            "Copy as P&ython",
+            "A script that reproduces this run exactly.",
+            partial(window.exporting.copy, as_python),
+            when=_loaded,
+        )
+        add(
+            "Copy as &Command",
+            "A command that reproduces this run exactly.",
+            partial(window.exporting.copy, window.as_command),
+            when=_loaded,
+        )
+        self._menu.addSeparator()
+        add(
+            "Select &None",
+            "Clear the selected units and the lit pairs.",
+            partial(window.state.choose, selected=(), defect=None, border=None),
+            "Esc",
+        )
+
+    def _run(self) -> None:
+        window, transport, add = self._window, self._window.transport, self._add
+        moves = {
+            "skip-previous": add(
+                "&Reset",
+                "Go back to the start. Nothing is lost.",
+                transport.reset,
+                "Ctrl+R",
+                lambda d: _has_begun(d) or d.can_undo,
+            ),
+            "step-backward": add(
+                "Step &Back",
+                "Go back by one step of the kind last taken.",
+                transport.back,
+                "Ctrl+Left",
+                _has_begun,
+            ),
+            "play": add(
+                "&Play",
+                "Play or pause. A finished run carries on.",
+                transport.toggle,
+                "Space",
+                _loaded,
+            ),
+            "circle-small": add(
+                "Step &Sample",
+                "Present one sample v: see its winner and how the units move.",
+                partial(transport.step, "sample"),
+                "Ctrl+.",
+                lambda d: _can_go_on(d) and not d.frame.batch,
+            ),
+            "step-forward": add(
+                "Step P&hase",
+                "Finish the present phase. IGG's are organise, grow and rewire.",
+                partial(transport.step, "phase"),
+                "Ctrl+Right",
+                _can_go_on,
+            ),
+            "step-forward-2": add(
+                "Step &Epoch",
+                "Finish the present epoch.",
+                partial(transport.step, "epoch"),
+                "Ctrl+Shift+Right",
+                _can_go_on,
+            ),
+            "skip-next": add(
+                "Run to E&nd",
+                "Train to the end, as fast as can be.",
+                transport.finish,
+                "Ctrl+End",
+                _can_go_on,
+            ),
+        }
+        self._moves = list(moves.values())
+        self._menu.addSeparator()
+        moves["camera-outline"] = add(
+            "Snapsho&t",
+            "Keep the map as it is now, under a name.",
+            window.snapshots.take,
+            "Ctrl+T",
+            _loaded,
+        )
+        beside = moves["view-split-vertical"] = add(
+            "Side by S&ide",
+            "Run the other method beside this one, in step by samples seen.",
+            window.toggle_rival,
+            "Ctrl+B",
+            _loaded,
+        )
+        beside.setCheckable(True)
+        moves["swap-horizontal"] = add(
+            "S&wap",
+            "Put the other run in front, to change its settings or to inspect it.",
+            transport.swap,
+            when=lambda d: d.rival,
+        )
+        self._menu.addSeparator()
+        add(
+            "Which &Lattice Fits My Data?…",
+            "Train lattices of several dimensions and compare their Φ.",
+            window.show_lattices,
+            "Ctrl+L",
+            lambda d: not d.absent,
+        )
+        self._pictures = {action: picture for picture, action in moves.items()}
+
+    def _view(self) -> None:
+        window = self._window
+        for pane in window.panes:
+            self._menu.addAction(pane.toggleViewAction())
+        self._menu.addSeparator()
+        self._add("&Fit Views", "Undo zooming and panning.", window.fit_views, "Ctrl+0")
+        self._add("&Restore Layout", "Put every pane back in its first place.", window.arrange)
+        themes, group = self._submenu(self._menu, "&Theme"), QActionGroup(window)
+        for theme in get_args(Theme):
+            action = self._add(
+                f"&{theme.title()}",
+                f"Use the {theme} theme.",
+                partial(window.set_theme, theme),
+                menu=themes,
+            )
+            action.setCheckable(True)
+            action.setChecked(theme == window.theme)
+            group.addAction(action)
+
+    def _help(self) -> None:
+        self._add("&Reading Φ", "What the bars and the verdict mean.", self._window.show_help, "F1")
+        self._add("&About gridlab", "The version and the sources.", self._about)
+
+    def _about(self) -> None:
+        text = (
+            f"gridlab {__version__}\n\nThe topographic function: Villmann, Der, Herrmann and "
+            "Martinetz, 1994.\n"
+            "Incremental Grid Growing: Blackmore and Miikkulainen, 1993.\n\nBuilt on PyQt6, which "
+            "is under the GPL, version 3."
+        )
+        open_dialog(
+            QMessageBox(QMessageBox.Icon.Information, "About gridlab", text, parent=self._window)
+        )
+
+    def _toolbar(self) -> QToolBar:
+        bar, actions, transport = QToolBar("Run"), self.actions, self._window.transport
+        bar.setObjectName("Run")
+        bar.setMovable(False)
+        bar.setIconSize(bar.iconSize() * 0.8)
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.addActions(self._moves)
+        for action in self._moves:
+            action.setIconText(action.iconText().removeprefix("Step ").removeprefix("Run to "))
+        if play := bar.widgetForAction(actions["Play"]):
+            play.setMinimumWidth(bar.fontMetrics().horizontalAdvance("Carry on") + 44)
+        bar.addSeparator()
+        for widget in (plain_label(" Speed "), transport.slider, transport.label):
+            bar.addWidget(widget)
+        bar.addSeparator()
+        bar.addActions([actions["Snapshot"], actions["Side by Side"], actions["Swap"]])
+        bar.addSeparator()
+        lattices = actions["Which Lattice Fits My Data?"]
+        lattices.setIconText("Lattices")
+        self._pictures |= {actions["Gallery"]: "view-gallery-outline", lattices: "grid"}
+        bar.addActions([actions["Gallery"], lattices])
+        self._window.addToolBar(bar)
+        return bar
+
+    def paint_icons(self) -> None:
+        for action, picture in self._pictures.items():
+            action.setIcon(icon(picture))
+
+    def show_display(self, display: Display) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition(display)))
+        self.actions["Side by Side"].setChecked(display.rival is not None)
+        if self._playing != (playing := (display.playing, display.finished)):
+            self._playing, play = playing, self.actions["Play"]
+            play.setText(
+                "&Pause" if display.playing else "&Carry on" if display.finished else "&Play"
+            )
+            play.setIconText(play.text().replace("&", ""))
+            self._pictures[play] = "pause" if display.playing else "play"
+            play.setIcon(icon(self._pictures[play]))
+
+
+def _exports(kind: str, display: Display) -> bool:
+    return kind in display.exports

@@ -1,0 +1,65 @@
+"""Each window autosaves into a locked folder of its own. An unlocked one was left by a crash."""
+
+import shutil
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+import platformdirs
+from PyQt6.QtCore import QLockFile
+from PyQt6.QtWidgets import QWidget
+
+from gridlab.lab.autosave import AUTOSAVE
+from gridlab.lab.session import Session
+from gridlab.ui.messages import ask
+from gridlab.ui.worker import Worker
+
+
+def _root() -> Path:
+    return platformdirs.user_state_path("gridlab") / "recovery"
+
+
+class Shelter:
+    """A recovery folder, for as long as this process holds its lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = QLockFile(str(folder / "lock"))
+        self._lock.setStaleLockTime(0)  # stale only once its process is gone, however old it is
+        self.held = self._lock.tryLock(0)
+
+    @classmethod
+    def new(cls) -> "Shelter":
+        _root().mkdir(parents=True, exist_ok=True)
+        return cls(Path(tempfile.mkdtemp(dir=_root())))
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def remove(self) -> None:
+        self.release()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def offer_recovery(window: QWidget, worker: Worker) -> None:
+    """Offer the newest work that a crash left. Older work is offered at a later start."""
+    left = []
+    for lock in _root().glob("*/lock"):
+        if (shelter := Shelter(lock.parent)).held and not (lock.parent / AUTOSAVE).exists():
+            shelter.remove()
+    for file in _root().glob(f"*/{AUTOSAVE}"):
+        if (shelter := Shelter(file.parent)).held:
+            left.append((file.stat().st_mtime, shelter))
+    if not left:
+        return
+    saved, shelter = max(left, key=lambda each: each[0])
+
+    def recover() -> None:
+        path = shelter.folder / AUTOSAVE
+        worker.open(
+            lambda: Session.load(path), "Recovering", then=lambda _: shelter.remove(), unsaved=True
+        )
+
+    when = datetime.fromtimestamp(saved)
+    text = f"gridlab did not close normally. Recover the work of {when:%d %B, %H:%M}?"
+    ask(window, text, {"Recover": recover, "Discard": shelter.remove}, "Later")

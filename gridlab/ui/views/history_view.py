@@ -1,0 +1,135 @@
+"""Two measures over the run, one on each axis."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PyQt6.QtCore import QPointF, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QMouseEvent, QPainter
+
+from gridlab.lab.reading import Record
+from gridlab.ui.theme import ink, style_plot
+from gridlab.ui.views.overlays import paint_notes
+from gridlab.ui.views.painting import pen
+
+MEASURES = {
+    "phi0": "Φ(0)",
+    "quantization_error": "Quantization error",
+    "topographic_error": "Topographic error",
+    "description_error": "Description error ρ",
+    "topographic_product": "Product P",
+    "k_plus": "k⁺",
+    "k_minus": "k⁻",
+    "sigma": "σ",
+    "units": "Units",
+    "parts": "Parts",
+    "growth_need": "Need for growth",
+}
+_SHORT = {"quantization_error": "QE", "topographic_error": "TE", "description_error": "ρ"}
+
+
+class HistoryView(pg.PlotWidget):
+    sought = pyqtSignal(float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        style_plot(self)
+        self.hideButtons()
+        self.setMouseEnabled(False, False)
+        self.setMinimumSize(160, 100)
+        self.setLabel("bottom", "Epoch")
+        self.setToolTip(
+            "<qt>Measures over the run, always on the same rows. Click to go to an epoch.</qt>"
+        )
+        self.showAxis("right")
+        self.getAxis("right").unlinkFromView()
+        for side in ("left", "right"):
+            self.getAxis(side).setWidth(58)
+        # Both measures are drawn from 0 to 1, and each axis is told its own range.
+        self.getAxis("left").unlinkFromView()
+        self.setYRange(0, 1, padding=0)
+        self._curves = [pg.PlotCurveItem(connect="finite", antialias=True) for _ in range(4)]
+        for curve in self._curves:
+            self.addItem(curve)
+        self._drawn: object = None
+        self._epoch = 0.0
+        self._notes: list[tuple[str, str]] = []
+
+    def show_history(
+        self,
+        records: Sequence[Record],
+        rival: Sequence[Record],
+        names: Sequence[str],
+        epochs: float,
+    ) -> None:
+        colours = ink()
+        if self._drawn == (drawn := (records, rival, names, np.ceil(epochs), colours)):
+            return
+        self._drawn = drawn
+        self.setXRange(0, max(np.ceil(epochs), 1), padding=0.01)
+        # The rival's line is placed by samples seen, since its epochs may be of another length.
+        own = np.array([(each.samples, each.epoch) for each in records] or [(0, 0)]).T
+        times = (
+            own[1][: len(records)],
+            np.interp([each.samples for each in rival], own[0], own[1], right=np.nan),
+        )
+        for index, (side, name, shade) in enumerate(
+            zip(("left", "right"), names, (colours.unit, colours.fold), strict=True)
+        ):
+            series = [
+                np.array([getattr(each, name) for each in line], float) for line in (records, rival)
+            ]
+            known = np.concatenate([[0], *series])
+            low, high = _round_up(np.nanmin(known)), _round_up(np.nanmax(known))
+            low, high = (0, 1) if low == high else (low - 0.02 * (high - low), high)
+            axis = self.getAxis(side)
+            axis.setTextPen(shade)
+            axis.setLabel(_SHORT.get(name, MEASURES[name]), color=shade)
+            axis.setRange(low, high)
+            for curve, x, y, style in zip(
+                self._curves[2 * index :],
+                times,
+                series,
+                (Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine),
+                strict=False,
+            ):
+                curve.setData(
+                    x,
+                    (y - low) / (high - low),
+                    pen=pg.mkPen(shade, width=1.6, style=style),
+                    connect="finite",
+                )
+        self._notes = [("solid: A", colours.text), ("dotted: B", colours.text)] if rival else []
+
+    def show_epoch(self, epoch: float) -> None:
+        if abs(self._x(epoch) - self._x(self._epoch)) >= 2:
+            self._epoch = epoch
+            self.viewport().update()
+
+    def _x(self, epoch: float) -> float:
+        return float(self.getViewBox().mapViewToScene(QPointF(epoch, 0)).x())
+
+    def drawForeground(self, painter: QPainter, _: object) -> None:
+        area, x = self.getViewBox().sceneBoundingRect(), self._x(self._epoch)
+        painter.setFont(self.font())
+        painter.setPen(pen(ink().faint, 1, dashed=True))
+        painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+        paint_notes(painter, area, self._notes)
+        if len(self._curves[0].xData) < 2:
+            painter.setPen(QColor(ink().faint))
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Press Play to start the history.")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._drawn and self.getViewBox().sceneBoundingRect().contains(event.position()):
+            self.sought.emit(max(self.getViewBox().mapSceneToView(event.position()).x(), 0))
+
+    mouseDoubleClickEvent = mousePressEvent
+
+
+def _round_up(value: float) -> float:
+    """Away from zero in steps of a fifth, so that an axis holds still while values come in."""
+    return (
+        float(np.sign(value) * 1.2 ** np.ceil(np.log(abs(value) * 1.02) / np.log(1.2)))
+        if value
+        else 0
+    )

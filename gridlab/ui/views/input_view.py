@@ -1,0 +1,267 @@
+"""The input space: the data, and the map lying in them."""
+
+from collections.abc import Hashable
+from typing import Literal
+
+import numpy as np
+from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import QImage, QMouseEvent, QPainter
+
+from gridlab.lab.display.frame import Frame
+from gridlab.lab.edits import Drag, Stroke
+from gridlab.ui.theme import ink
+from gridlab.ui.view_state import ViewState
+from gridlab.ui.views import overlays
+from gridlab.ui.views.map_view import MapView
+from gridlab.ui.views.painting import cloud, code, dots, lines, packed, pen, rings, unit_colours
+
+Tool = Literal["select", "drag", "paint", "erase"]
+
+_MOST_STRETCH = 15  # axes whose spans differ more than this do not keep their true proportion
+_MOST_DABS = 2000
+
+
+class InputView(MapView):
+    edited = pyqtSignal(object)
+    turn_choice = "input_turn"
+
+    def __init__(self, state: ViewState) -> None:
+        super().__init__(state)
+        self.tool: Tool = "select"
+        self.brush = 22.0  # radius in pixels
+        self._clouds: dict[str, tuple[Hashable, QImage]] = {}
+        self._dragged: tuple[int, np.ndarray] | None = None
+        self._dabs: list[QPointF] = []
+        self._pointer: QPointF | None = None
+        for side in ("left", "bottom"):
+            self.hideAxis(side)
+
+    def show_frame(self, frame: Frame) -> None:
+        old = self.frame
+        if old and (frame.run is not old.run or len(frame.points) < len(old.points)):
+            self._dragged = None
+        super().show_frame(frame)
+        repainted = old and frame.run is old.run and frame.projection.axes == old.projection.axes
+        if old is None or (frame.projection is not old.projection and not repainted):
+            self._set_axes(frame)
+
+    def _set_axes(self, frame: Frame) -> None:
+        projection = frame.projection
+        for side, title in zip(("bottom", "left"), projection.titles, strict=False):
+            self.showAxis(side, not self.solid())
+            self.getAxis(side).setLabel(overlays.markup(title, 40))
+        spans = np.diff(projection.bounds, axis=0)[0] / projection.units
+        if self.solid():
+            self.box.setAspectLocked(True, 1)
+        else:
+            true_shape = (
+                1 / _MOST_STRETCH < spans[0] / spans[1] < _MOST_STRETCH
+                and len(frame.data.features) > 1
+            )
+            self.box.setAspectLocked(bool(true_shape), projection.units[1] / projection.units[0])
+        self.fit()
+
+    def solid(self) -> bool:
+        return self.frame is not None and len(self.frame.projection.axes) == 3
+
+    def _placed(self, points: np.ndarray) -> np.ndarray:
+        """Projected points in the view's coordinates."""
+        assert self.frame
+        projection = self.frame.projection
+        if not self.solid():
+            return points
+        return self.seen((points - projection.bounds.mean(axis=0)) / projection.units)
+
+    def _half_box(self) -> np.ndarray:
+        assert self.frame
+        return np.diff(self.frame.projection.bounds, axis=0)[0] / self.frame.projection.units / 2
+
+    def unit_points(self) -> np.ndarray:
+        assert self.frame
+        points = self._placed(self.frame.points)
+        if self._dragged:
+            points = points.copy()
+            points[self._dragged[0]] = self._dragged[1]
+        return points
+
+    def extent(self) -> QRectF:
+        assert self.frame
+        if self.solid():
+            radius = 0.9 * float(np.linalg.norm(self._half_box()))
+            return QRectF(-radius, -radius, 2 * radius, 2 * radius)
+        low, high = self.frame.projection.bounds
+        return QRectF(QPointF(*low), QPointF(*high))
+
+    def unit_radius(self) -> float:
+        assert self.frame
+        side = min(self.area().width(), self.area().height())
+        return float(np.clip(side / 9 / np.sqrt(len(self.frame.points)), 1.4, 5))
+
+    # Painting
+
+    def paint_map(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
+        if self.solid():
+            titles = [
+                title.partition(" (")[0] if key.startswith("pc:") else title
+                for key, title in zip(frame.projection.axes, frame.projection.titles, strict=True)
+            ]
+            self.paint_cube(painter, self._half_box(), titles)
+        self._paint_rows(painter, frame)
+        if frame.fields is not None and not self.solid():
+            lines(painter, self.to_pixels(frame.fields), pen(ink().chosen, 1), bool(self.fine))
+        self.paint_units(
+            painter, units, unit_colours(frame.colouring) if frame.colouring.known else None
+        )
+        if sample := frame.sample:
+            before, point = (
+                self.to_pixels(self._placed(sample.before)),
+                self.to_pixels(self._placed(sample.point[None])),
+            )
+            moved = np.hypot(*(units - before).T) > 0.3
+            dots(painter, before[moved], pen(ink().fold, 4))
+            lines(painter, np.stack([before[moved], units[moved]], axis=1), pen(ink().fold, 2))
+            if np.isfinite(point).all():
+                lines(
+                    painter,
+                    np.stack([units[[sample.winner]], point], axis=1),
+                    pen(ink().text, 1.2, dashed=True),
+                )
+                dots(painter, point, pen(ink().text, 12))
+                dots(painter, point, pen(ink().chosen, 9))
+        if self._brushing():
+            dabs = np.array([(dab.x(), dab.y()) for dab in self._dabs]).reshape(-1, 2)
+            shade = ink().paper if self.tool == "erase" else ink().data
+            dots(painter, dabs, pen(shade, 2 * self.brush, 0.5), fine=True)
+            if self._pointer and not self.fine:
+                rings(
+                    painter,
+                    np.array([(self._pointer.x(), self._pointer.y())]),
+                    self.brush,
+                    pen(ink().text, 1),
+                )
+
+    def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
+        if frame.sample:
+            notes = [("sample", ink().chosen), *notes, ("how the units moved", ink().fold)]
+        super().paint_margins(painter, frame, notes)
+
+    def _paint_rows(self, painter: QPainter, frame: Frame) -> None:
+        colouring, measured, points = frame.colouring, frame.measured, frame.marked_points
+        alpha = float(np.clip(1.5 - 0.27 * np.log10(len(frame.projection.rows)), 0.25, 0.9))
+        if colouring.of_rows is not None and colouring.palette is not None and points is not None:
+            table, of_rows = (
+                np.append(packed(colouring.palette), code(ink().data)),
+                colouring.of_rows,
+            )
+            self._paint_cloud(painter, "rows", colouring, points, table[of_rows], alpha)
+        else:
+            self._paint_cloud(
+                painter, "rows", frame.projection, frame.projection.points, code(ink().data), alpha
+            )
+        if measured and points is not None and (marked := self.state.marked(len(frame.points))):
+            won = points[np.isin(measured.winners, marked, kind="table")]
+            self._paint_cloud(
+                painter, "marked", (measured, frame.projection, marked), won, code(ink().chosen), 1
+            )
+
+    def _paint_cloud(
+        self,
+        painter: QPainter,
+        name: str,
+        source: Hashable,
+        points: np.ndarray,
+        colours: np.ndarray,
+        alpha: float,
+    ) -> None:
+        """Rows are drawn once into an image, which serves until they or the view change."""
+        assert self.frame
+        area, ratio = self.area(), self.fine or self.devicePixelRatioF()
+        view = area.getRect(), self.box.viewRect().getRect(), self.state.choices.input_turn
+        key = source, self.frame.projection, view, ratio, ink()
+        if name not in self._clouds or self._clouds[name][0] != key:
+            self._clouds[name] = (
+                key,
+                cloud(self.to_pixels(self._placed(points)), colours, area, ratio, alpha),
+            )
+        painter.drawImage(area.topLeft(), self._clouds[name][1])
+
+    # The tools
+
+    def set_tool(self, tool: Tool) -> None:
+        self.tool, self._dabs, self._dragged = tool, [], None
+        shapes = {"select": Qt.CursorShape.ArrowCursor, "drag": Qt.CursorShape.OpenHandCursor}
+        self.viewport().setCursor(shapes.get(tool, Qt.CursorShape.CrossCursor))
+
+    def _brushing(self) -> bool:
+        return (
+            self.tool in ("paint", "erase")
+            and self.frame is not None
+            and self.frame.projection.whole
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        position, left = event.position(), event.button() == Qt.MouseButton.LeftButton
+        unit = self.unit_at(position)
+        if left and self.tool == "drag" and unit is not None and not self.solid():
+            self._dragged = unit, self.unit_points()[unit]
+        elif left and self._brushing() and self.area().contains(position):
+            self._dabs = [position]
+            self.redraw()
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = position = event.position()
+        if self._dragged:
+            self._dragged = self._dragged[0], self.from_pixels(position)
+        elif self._dabs:
+            while (
+                len(self._dabs) < _MOST_DABS
+                and (way := _length(position - self._dabs[-1])) > self.brush / 2
+            ):
+                self._dabs.append(
+                    self._dabs[-1] + (position - self._dabs[-1]) * (self.brush / 2 / way)
+                )
+        elif not self._brushing():
+            super().mouseMoveEvent(event)
+            return
+        self.redraw()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        frame, dragged, dabs, self._dragged, self._dabs = (
+            self.frame,
+            self._dragged,
+            self._dabs,
+            None,
+            [],
+        )
+        if frame and dragged:
+            unit, point = dragged
+            if (shift := point - frame.points[unit]).any():
+                self.edited.emit(
+                    Drag(
+                        unit=unit,
+                        to=(frame.map.weights[unit] + frame.projection.lifted(shift)).tolist(),
+                    )
+                )
+        elif frame and dabs and self._brushing():
+            features = frame.projection.matrix.argmax(axis=1)  # the axis that shows each feature
+            radii = np.abs(
+                self.from_pixels(QPointF(self.brush, self.brush)) - self.from_pixels(QPointF())
+            )
+            places = [self.from_pixels(dab)[features].tolist() for dab in dabs]
+            self.edited.emit(
+                Stroke(dabs=places, radii=radii[features].tolist(), erase=self.tool == "erase")
+            )
+        else:
+            super().mouseReleaseEvent(event)
+        self.redraw()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        self.redraw()
+        super().leaveEvent(event)
+
+
+def _length(offset: QPointF) -> float:
+    return float(np.hypot(offset.x(), offset.y()))

@@ -1,0 +1,105 @@
+"""What is marked on a map in any view: links, defects, growth, and the selection."""
+
+import html
+
+import numpy as np
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QColor, QPainter
+
+from gridlab.lab.display.frame import Frame
+from gridlab.measures.verdict import count
+from gridlab.ui.theme import ink
+from gridlab.ui.view_state import ViewState
+from gridlab.ui.views.painting import lines, pen, rings
+
+Note = tuple[str, str]  # a few words, in the colour of what they explain
+
+
+def paint(
+    painter: QPainter, frame: Frame, state: ViewState, units: np.ndarray, radius: float, fine: bool
+) -> list[Note]:
+    colours, choices, notes = ink(), state.choices, []
+    if frame.measured and choices.links:
+        _paint_links(painter, frame, units, fine)
+        notes.append(("Hebbian links", colours.link))
+    if frame.measured and (k := choices.defect) is not None:
+        measured = frame.measured.reading.topography
+        if k >= 0:
+            folds = measured.links[measured.phi.behind(max(k, 1))]
+            lines(painter, units[folds], pen(colours.fold, 2.2), fine)
+            notes.append((f"Φ({max(k, 1)}): {count(len(folds), 'fold')}", colours.fold))
+        if k <= 0:
+            tears = measured.map.connections[measured.phi.behind(min(k, -1))]
+            lines(painter, units[tears], pen(colours.tear, 3.5), fine)
+            notes.append(
+                (f"Φ(−{max(-k, 1)}): {count(len(tears), 'torn connection')}", colours.tear)
+            )
+    notes += _paint_events(painter, frame, units, radius)
+    if choices.border and max(choices.border) < len(units):
+        lines(painter, units[None, list(choices.border)], pen(colours.chosen, 4))
+    if marked := state.marked(len(units)):
+        rings(painter, units[list(marked)], radius + 1.5, pen(colours.paper, 4.5))
+        rings(painter, units[list(marked)], radius + 1.5, pen(colours.chosen, 2.5))
+    return notes
+
+
+def _paint_links(painter: QPainter, frame: Frame, units: np.ndarray, fine: bool) -> None:
+    assert frame.measured
+    measured = frame.measured.reading.topography
+    links, strengths = measured.links, measured.strengths
+    grades = np.ceil(4 * np.sqrt(strengths / strengths.max(initial=1)))
+    crowded = len(links) > 1500 and not fine
+    for grade in range(1, 5):
+        stroke = pen(ink().link, 0 if crowded else 0.9 * grade, 0.2 + 0.18 * grade)
+        lines(painter, units[links[grades == grade]], stroke, fine)
+
+
+def _paint_events(painter: QPainter, frame: Frame, units: np.ndarray, radius: float) -> list[Note]:
+    events, colours, notes = frame.events, ink(), []
+    if events.error_unit is not None:
+        rings(painter, units[[events.error_unit]], radius + 3, pen(colours.fold, 2.5))
+        notes.append((f"most error: unit {events.error_unit}", colours.fold))
+    if events.grown:
+        rings(painter, units[list(events.grown)], radius + 3, pen(colours.good, 2.5))
+        notes.append((count(len(events.grown), "new unit"), colours.good))
+    if events.joined:
+        lines(painter, units[np.array(events.joined)], pen(colours.unit, 4))
+        notes.append((f"{len(events.joined):,} joined", colours.unit))
+    if events.cut:
+        lines(painter, units[np.array(events.cut)], pen(colours.tear, 3, dashed=True))
+        notes.append((f"{len(events.cut):,} cut", colours.tear))
+    if frame.sample:
+        rings(painter, units[[frame.sample.winner]], radius + 3, pen(colours.unit, 2.5))
+        notes.append((f"winner: unit {frame.sample.winner}", colours.unit))
+    return notes
+
+
+def paint_notes(painter: QPainter, area: QRectF, notes: list[Note]) -> None:
+    """Write the notes along the top of `area`, each on a patch of background."""
+    metrics, x, y = painter.fontMetrics(), area.left() + 4, area.top() + 2
+    backing = QColor(ink().paper)
+    backing.setAlphaF(0.85)
+    for text, colour in notes:
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) - 16)
+        width = metrics.horizontalAdvance(text) + 8
+        if x + width > area.right() and x > area.left() + 4:
+            x, y = area.left() + 4, y + metrics.height() + 2
+        patch = QRectF(x, y, width, metrics.height() + 2)
+        painter.fillRect(patch, backing)
+        painter.setPen(QColor(colour))
+        painter.drawText(patch, Qt.AlignmentFlag.AlignCenter, text)
+        x += width + 2
+
+
+def describe(frame: Frame, unit: int) -> str:
+    position = ", ".join(f"{value:.4g}" for value in frame.map.positions[unit])
+    facts = [f"Unit {unit} at ({position})", frame.colouring.describe(unit)]
+    if frame.measured and frame.measured.settled and frame.colouring.key != "hits":
+        hits = frame.measured.hits
+        facts.append(f"Rows won: {hits[unit]:,}" if unit < len(hits) else "")
+    return "\n".join(filter(None, facts))
+
+
+def markup(text: str, longest: int) -> str:
+    """`text` for pyqtgraph, which reads labels as HTML."""
+    return html.escape(text if len(text) <= longest else text[: longest - 1] + "…")

@@ -1,0 +1,133 @@
+"""Painting many things at once, from arrays of pixel coordinates."""
+
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from PyQt6 import sip
+from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter, QPen
+
+from gridlab.lab.display.colouring import Colouring
+from gridlab.ui.theme import ink
+
+# Antialiased pens wider than a pixel are twenty times slower, so only so many lines get them.
+FINE_UP_TO = 700
+
+
+def pen(colour: str | QColor, width: float, alpha: float = 1.0, dashed: bool = False) -> QPen:
+    shade = QColor(colour)
+    shade.setAlphaF(alpha)
+    style = Qt.PenStyle.DotLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(shade, width, style, Qt.PenCapStyle.RoundCap)
+
+
+def _array(kind: type, numbers: np.ndarray) -> sip.array:
+    array = sip.array(kind, len(numbers))  # type: ignore[call-arg, var-annotated]
+    np.frombuffer(array, np.float64)[:] = numbers.ravel()  # type: ignore[call-overload]
+    return array
+
+
+def lines(painter: QPainter, segments: np.ndarray, stroke: QPen, fine: bool = False) -> None:
+    """Segments × 2 ends × (x, y). A crowd of them gets a hairline, unless it must be `fine`."""
+    if not len(segments):
+        return
+    if len(segments) > FINE_UP_TO and not fine:
+        stroke = QPen(stroke.color(), 0)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, fine or len(segments) <= 5 * FINE_UP_TO)
+    painter.setPen(stroke)
+    painter.drawLines(_array(QLineF, segments))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def dots(painter: QPainter, points: np.ndarray, stroke: QPen, fine: bool = False) -> None:
+    if not len(points):
+        return
+    if len(points) > FINE_UP_TO and not fine:
+        stroke = QPen(stroke.color(), round(stroke.widthF()), cap=Qt.PenCapStyle.SquareCap)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(stroke)
+    painter.drawPoints(_array(QPointF, points))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def rings(painter: QPainter, points: np.ndarray, radius: float, stroke: QPen) -> None:
+    if len(points) > FINE_UP_TO // 2:
+        dots(painter, points, pen(stroke.color(), min(radius, 4)))
+        return
+    painter.setPen(stroke)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for x, y in points.tolist():
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def image_of(pixels: np.ndarray) -> QImage:
+    """An image of its own from height × width colours, each 0xAARRGGBB."""
+    height, width = pixels.shape
+    flat = np.ascontiguousarray(pixels, np.uint32)
+    image = QImage(flat.data, width, height, 4 * width, QImage.Format.Format_ARGB32)  # type: ignore[call-overload]
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def cloud(
+    points: np.ndarray, colours: np.ndarray, area: QRectF, ratio: float, alpha: float
+) -> QImage:
+    """Points as an image of `area` at `ratio` pixels a unit. Overlapping points add up."""
+    width, height = max(int(area.width() * ratio), 1), max(int(area.height() * ratio), 1)
+    size = max(round(ratio * (3 if len(points) < 3000 else 2 if len(points) < 40_000 else 1)), 1)
+    x, y = (
+        (points[:, 0] - area.left()) * ratio - size / 2,
+        (points[:, 1] - area.top()) * ratio - size / 2,
+    )
+    inside = (x >= 0) & (x < width - size) & (y >= 0) & (y < height - size)
+    cells = y[inside].astype(np.intp) * width + x[inside].astype(np.intp)
+    layers = (255 * (1 - (1 - alpha) ** np.arange(16))).astype(np.uint32) << 24
+    shades = colours if colours.ndim == 0 else colours[inside]
+    shades = shades & 0xFFFFFF | layers[np.minimum(np.bincount(cells)[cells], 15)]
+    pixels = np.zeros(height * width, np.uint32)
+    for offset in (np.arange(size)[:, None] * width + np.arange(size)).flat:
+        pixels[cells + offset] = shades
+    image = image_of(pixels.reshape(height, width))
+    image.setDevicePixelRatio(ratio)
+    return image
+
+
+def packed(colours: np.ndarray) -> np.ndarray:
+    """Opaque 0xAARRGGBB from … × 3 bytes."""
+    red, green, blue = np.moveaxis(colours.astype(np.uint32), -1, 0)
+    return 0xFF000000 | red << 16 | green << 8 | blue
+
+
+def code(colour: str) -> np.ndarray:
+    return np.array(QColor(colour).rgb(), np.uint32)
+
+
+@cache
+def viridis() -> np.ndarray:
+    return packed(pg.colormap.get("viridis").getLookupTable(nPts=256, alpha=False))
+
+
+def unit_colours(colouring: Colouring) -> np.ndarray:
+    """A colour a unit. One with no value is nearly the colour of the background."""
+    values = colouring.values
+    if colouring.limits:
+        low, high = colouring.limits
+        table, places = viridis(), np.clip((values - low) / (high - low or 1), 0, 1) * 255
+    else:
+        table, places = (
+            packed(np.zeros((0, 3)) if colouring.palette is None else colouring.palette),
+            values,
+        )
+    return np.append(table, code(ink().blank))[np.nan_to_num(places, nan=-1).astype(int)]
+
+
+def turned(points: np.ndarray, turn: tuple[float, float]) -> np.ndarray:
+    """3-D points seen from a direction, with the third axis upright."""
+    azimuth, elevation = turn
+    right = (np.cos(azimuth), -np.sin(azimuth), 0)
+    up = (
+        np.sin(azimuth) * np.sin(elevation),
+        np.cos(azimuth) * np.sin(elevation),
+        np.cos(elevation),
+    )
+    return np.einsum("pa,sa->ps", points, np.array([right, up]))

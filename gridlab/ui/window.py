@@ -1,0 +1,334 @@
+"""The main window: panes that mirror the worker's newest display."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PyQt6.QtCore import QSize, Qt, QTimer
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PyQt6.QtWidgets import QApplication, QDialog, QMainWindow, QTabWidget
+
+from gridlab.lab.display.choices import Choices
+from gridlab.lab.display.frame import Display, Frame
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.run import Run
+from gridlab.lab.workbench import Workbench
+from gridlab.ui.dialogs.compare import CompareDialog
+from gridlab.ui.dialogs.help import HelpDialog
+from gridlab.ui.documents import Documents, local_files, opening_session
+from gridlab.ui.exporting import Exporting
+from gridlab.ui.files import preferences
+from gridlab.ui.menus import Menus
+from gridlab.ui.messages import open_dialog, warn
+from gridlab.ui.panels.clusters import ClustersPane
+from gridlab.ui.panels.experiment import ExperimentPanel
+from gridlab.ui.panels.inspector import InspectorPane
+from gridlab.ui.panels.maps import GridPane, InputPane, PicturePane, PlanesPane
+from gridlab.ui.panels.measures import HistoryPane, PhiPane
+from gridlab.ui.panels.pane import Pane
+from gridlab.ui.panels.snapshots import SnapshotsPane
+from gridlab.ui.panels.status import COMPILING, StatusBar
+from gridlab.ui.panels.timeline import TimelineBar
+from gridlab.ui.recovery import Shelter, offer_recovery
+from gridlab.ui.theme import Theme, apply_theme
+from gridlab.ui.transport import Transport
+from gridlab.ui.view_state import ViewState
+from gridlab.ui.worker import Worker
+
+_FRAME_SECONDS = 1 / 66
+_LAYOUT_VERSION = 1
+_FIRST_SIZE = QSize(1600, 960)
+
+
+class MainWindow(QMainWindow):
+    """`as_command` spells a run as a command line, which only the layer above knows how to."""
+
+    def __init__(self, as_command: Callable[[Run], str]) -> None:
+        super().__init__()
+        self.as_command = as_command
+        self.theme: Theme = preferences().value("theme", "system")
+        apply_theme(self.theme)
+        self.display: Display | None = None
+        self._drawn = 0.0
+        self._closing = False
+        self._shelter = self._find_shelter()
+        self.worker = Worker(self._shelter.folder if self._shelter else None)
+        self.state, self._rival_state = ViewState(self), ViewState(self)
+        self.transport = Transport(self.worker)
+        self.documents = Documents(self, self.worker)
+        self.exporting = Exporting(self, self.worker, self.state)
+        self._build_panes()
+        self.menus = Menus(self)
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._connect()
+        self.setWindowTitle("gridlab")
+        self.setAcceptDrops(True)
+        self._restore_layout()
+        self.timeline.scrubber.setFocus()
+
+    def _find_shelter(self) -> Shelter | None:
+        try:
+            return Shelter.new()
+        except OSError as error:
+            warn(self, f"Autosave is off, because {error.filename} cannot be written.")
+            return None
+
+    def _build_panes(self) -> None:
+        state, worker, exporting = self.state, self.worker, self.exporting
+        self.experiment = ExperimentPanel(worker)
+        self._settings = Pane("Experiment")
+        self._settings.setWidget(self.experiment)
+        self.snapshots = SnapshotsPane(worker)
+        self.input = InputPane(state, self._rival_state, self.transport.edit)
+        self.grid = GridPane(state, self._rival_state)
+        self.planes = PlanesPane(state)
+        self.picture = PicturePane(state, lambda: exporting.result("picture"))
+        self.phi = PhiPane(state, self.show_help)
+        self.history = HistoryPane(state, self.transport.seek)
+        self.clusters = ClustersPane(
+            state, lambda value: self.experiment.change("coarseness", value)
+        )
+        self.inspector = InspectorPane(state, exporting.result)
+        self.panes = [
+            *(self._settings, self.snapshots, self.input, self.picture, self.grid, self.planes),
+            *(self.phi, self.history, self.clusters, self.inspector),
+        ]
+        self.timeline, self.status = TimelineBar(), StatusBar(worker)
+        self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.timeline)
+        self.setStatusBar(self.status)
+
+    def _connect(self) -> None:
+        self._timer.timeout.connect(self._draw)
+        self.worker.changed.connect(self._schedule)
+        self.worker.failed.connect(self._report)
+        self.state.chosen.connect(self._pass_choices)
+        self.experiment.source_picked.connect(self._pick_source)
+        self.experiment.open_button.clicked.connect(self.documents.choose)
+        self.experiment.columns_button.clicked.connect(self.documents.choose_columns)
+        self.timeline.sought.connect(self.transport.seek)
+        self.timeline.branch_picked.connect(self.transport.switch_branch)
+        self.snapshots.compared.connect(self._compare)
+        if hints := QApplication.styleHints():
+            hints.colorSchemeChanged.connect(self._repaint)
+
+    def start(self, files: Sequence[Path] = ()) -> None:
+        self.worker.start()
+        self.worker.open(opening_session, "Preparing the data", then=lambda _: self._welcome(files))
+
+    def _welcome(self, files: Sequence[Path]) -> None:
+        self.documents.open(files) if files else offer_recovery(self, self.worker)
+
+    # The layout
+
+    def arrange(self) -> None:
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        self.setDockNestingEnabled(True)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
+        for pane in self.panes:
+            pane.setFloating(False)
+            self.removeDockWidget(pane)
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self._settings)
+        for first, second, way in [
+            (self._settings, self.input, across),
+            (self._settings, self.snapshots, down),
+            (self.input, self.phi, down),
+            (self.input, self.grid, across),
+            (self.phi, self.history, across),
+        ]:
+            first.show()
+            self.splitDockWidget(first, second, way)
+            second.show()
+        for front, *behind in [
+            (self.input, self.picture),
+            (self.grid, self.planes),
+            (self.history, self.clusters, self.inspector),
+        ]:
+            for pane in behind:
+                self.tabifyDockWidget(front, pane)
+                pane.show()
+            front.raise_()
+        side, half, height = (
+            self.experiment.minimumWidth(),
+            (self.width() - self.experiment.minimumWidth()) // 2,
+            self.height(),
+        )
+        self.resizeDocks(
+            [self._settings, self.input, self.grid, self.phi, self.history],
+            [side, half, half, half, half],
+            across,
+        )
+        self.resizeDocks([self.input, self.phi], [height * 62 // 100, height * 38 // 100], down)
+        self.resizeDocks(
+            [self._settings, self.snapshots], [height * 74 // 100, height * 26 // 100], down
+        )
+
+    def _restore_layout(self) -> None:
+        saved = preferences()
+        if not self.restoreGeometry(saved.value("geometry", b"")) and (screen := self.screen()):
+            self.resize(screen.availableSize().boundedTo(_FIRST_SIZE))
+            if self.size() != _FIRST_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.arrange()
+        self.restoreState(saved.value("layout", b""), _LAYOUT_VERSION)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        preferences().setValue("theme", theme)
+        self._repaint()
+
+    def _repaint(self) -> None:
+        apply_theme(self.theme)
+        self.menus.paint_icons()
+        for pane in self.panes:
+            pane.renew()
+
+    def fit_views(self) -> None:
+        for view in (*self.input.views, *self.grid.views):
+            view.fit()
+
+    # Drawing
+
+    def _schedule(self) -> None:
+        wait = max(round(1000 * (self._drawn + _FRAME_SECONDS - time.monotonic())), 0)
+        if not self._closing and not 0 <= self._timer.remainingTime() <= wait:
+            self._timer.start(wait)
+
+    def _draw(self) -> None:
+        self._drawn = time.monotonic()
+        if self.status.show_activity():
+            self._timer.start(100)
+        display, old = self.worker.display, self.display
+        if display is None:
+            for view in (self.input.view, self.grid.view):
+                view.placeholder = (
+                    f"{COMPILING}."
+                    if self.worker.compiling
+                    else "Choose data on the left, or open a file."
+                )
+                view.redraw()
+        elif display is not old:
+            self.display = display
+            self._follow_run(display, old)
+            for part in (self.menus, self.experiment, self.timeline, self.status):
+                part.show_display(display)
+            for pane in self.panes:
+                pane.show_display(display)
+            name = display.path.name if display.path else display.frame.data.name
+            self.setWindowTitle(f"{name.replace('[*]', '')}[*] – gridlab")
+            self.setWindowModified(display.unsaved)
+
+    def _follow_run(self, display: Display, old: Display | None) -> None:
+        if old is None or display.session is not old.session:
+            self.experiment.new_session()
+            self.state.adopt(display.choices)
+            (self.picture if display.frame.data.image else self.input).raise_()
+        elif display.frame.run is not old.frame.run:
+            self.state.choose(selected=(), border=None)
+            if len(display.snapshots) > len(old.snapshots):
+                self.status.showMessage("A fresh run. The earlier one is kept as a snapshot.", 5000)
+
+    def _pass_choices(self) -> None:
+        choices, old = self.state.choices, self._rival_state.choices
+        self._rival_state.adopt(
+            choices.model_copy(update={"selected": old.selected, "border": None})
+        )
+        if self.display:
+            session = self.display.session
+            self.worker.cancel("choices")
+            self.worker.submit(lambda bench: _choose(bench, session, choices), key="choices")
+            if choices.border and choices.border != self.display.choices.border:
+                self.clusters.show()
+                self.clusters.raise_()
+
+    def _report(self, message: str) -> None:
+        self._show_settings_again()
+        warn(self, message)
+
+    def _show_settings_again(self) -> None:
+        self.experiment.forget()
+        if self.display:
+            self.experiment.show_display(self.display)
+
+    # Actions that open something
+
+    def _pick_source(self, key: str) -> None:
+        self._show_settings_again()  # the list names the open data until others have replaced them
+        self.documents.pick_source(key)
+
+    def toggle_rival(self) -> None:
+        if display := self.display:
+            experiment = display.frame.experiment
+            other = self.experiment.other_method(
+                "som" if experiment.training.kind == "igg" else "igg"
+            )
+            self.worker.submit(lambda bench: bench.toggle_rival(other), "Starting the other run")
+
+    def show_help(self) -> None:
+        open_dialog(HelpDialog(self), modal=False)
+
+    def show_gallery(self) -> None:
+        from gridlab.ui.dialogs.gallery import GalleryDialog
+
+        dialog = GalleryDialog(self)
+        dialog.chosen.connect(self.documents.replace)
+        open_dialog(dialog, modal=False)
+
+    def show_lattices(self) -> None:
+        from gridlab.ui.dialogs.lattices import LatticeDialog
+
+        if not (display := self.display):
+            return
+
+        def run(bench: Workbench, experiment: Experiment) -> None:
+            if bench.session is display.session:
+                bench.session.replace_run(Run.start(display.frame.data, experiment))
+                bench.player.finish()
+
+        dialog = LatticeDialog(self, display.frame.data, display.frame.experiment)
+        dialog.chosen.connect(
+            lambda experiment: self.worker.submit(
+                lambda bench: run(bench, experiment), "Opening the run"
+            )
+        )
+        open_dialog(dialog, modal=False)
+
+    def _compare(self, named: Sequence[tuple[str, Frame]]) -> None:
+        open_dialog(CompareDialog(self, named, self.state.choices), modal=False)
+
+    # Events
+
+    def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
+        if event and (content := event.mimeData()) and local_files(content.urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        if event and (content := event.mimeData()) and (paths := local_files(content.urls())):
+            self.documents.open(paths)
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        if event and not self._closing:
+            event.ignore()
+            self.documents.guard(lambda: QTimer.singleShot(0, self.quit))
+
+    def quit(self) -> None:
+        """Close for good, without asking."""
+        if self._closing:
+            return
+        self._closing = True
+        saved = preferences()
+        saved.setValue("geometry", self.saveGeometry())
+        saved.setValue("layout", self.saveState(_LAYOUT_VERSION))
+        self._timer.stop()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.close()
+        self.worker.stop()
+        if self._shelter:
+            self._shelter.remove()
+
+
+def _choose(bench: Workbench, session: object, choices: Choices) -> None:
+    if bench.session is session:  # one that has been opened since has choices of its own
+        bench.choices = choices

@@ -3,6 +3,7 @@
 
     python3 packaging/launch.py [ARGS]          the window, or any gridlab command
     python3 packaging/launch.py --test [ARGS]   pytest, in the checkout, with no display
+    python3 packaging/launch.py --bundle        build the desktop bundle into dist/
 
 Standard library only, in syntax that Python 3.6 parses, so that it reaches the version check.
 """
@@ -73,6 +74,10 @@ def run(command: list[str]) -> bool:
 
 def needed_libraries(args: list[str], env: Mapping[str, str]) -> dict[str, str]:
     """The libraries that Qt will load on Linux when gridlab is run with these arguments."""
+    if args[:1] == ["--test"]:
+        return OFFSCREEN_LIBRARIES
+    if args[:1] == ["--bundle"]:
+        return OFFSCREEN_LIBRARIES | XCB_LIBRARIES  # PyInstaller packs only what it finds.
     if (args and args[0] in WINDOWLESS_COMMANDS) or WINDOWLESS_OPTIONS.intersection(args):
         return {}
     platform = env.get("QT_QPA_PLATFORM") or ("wayland" if env.get("WAYLAND_DISPLAY") else "xcb")
@@ -245,11 +250,10 @@ def hand_over(command: list[str]) -> int:
 
 
 def main(args: list[str]) -> int:
-    testing = args[:1] == ["--test"]
     environment = Environment(ROOT)
     try:
         if sys.platform == "linux":
-            ensure_libraries(OFFSCREEN_LIBRARIES if testing else needed_libraries(args, os.environ))
+            ensure_libraries(needed_libraries(args, os.environ))
         environment.ensure()
     except SetupError as error:
         say(str(error))
@@ -262,7 +266,11 @@ def main(args: list[str]) -> int:
         return 130
     # -P: a folder named gridlab, or a stray numpy.py, in the working folder must not be imported.
     python = [str(environment.python), "-P", "-m"]
-    if testing:
+    if args[:1] == ["--bundle"]:
+        os.chdir(ROOT)
+        recipe = str(ROOT / "packaging" / "gridlab.spec")
+        return hand_over([*python, "PyInstaller", "--noconfirm", *args[1:], recipe])
+    if args[:1] == ["--test"]:
         os.chdir(ROOT)
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         return hand_over([*python, "pytest", *args[1:]])

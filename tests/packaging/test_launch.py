@@ -15,6 +15,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from gridlab.cli import COMMANDS
+
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPT = ROOT / "packaging" / "launch.py"
 
@@ -168,6 +170,8 @@ def test_an_old_python_gets_a_message(monkeypatch):
         (["train", "x.csv"], {"DISPLAY": ":0"}, {}),
         (["x.csv", "--help"], {"DISPLAY": ":0"}, {}),
         (["--version"], {"DISPLAY": ":0"}, {}),
+        (["--test"], {"DISPLAY": ":0"}, OFFSCREEN),
+        (["--bundle"], {}, WINDOW),
     ],
 )
 def test_needed_libraries(args, env, expected):
@@ -241,6 +245,17 @@ def test_gridlab_runs_in_the_callers_folder(started, tmp_path, capsys):
 def test_pytest_runs_offscreen_in_the_checkout(started, environment):
     assert launch.main(["--test", "-k", "phi"]) == 7
     assert started == [(environment.root, "offscreen", ["pytest", "-k", "phi"])]
+
+
+def test_the_bundle_is_built_in_the_checkout(started, environment):
+    assert launch.main(["--bundle"]) == 7
+    [(folder, _, (module, *_, recipe))] = started
+    assert (folder, module) == (environment.root, "PyInstaller")
+    assert (ROOT / Path(recipe).relative_to(folder)).is_file()
+
+
+def test_every_command_is_known_to_need_no_window():
+    assert set(COMMANDS) == launch.WINDOWLESS_COMMANDS
 
 
 def test_a_failed_set_up_starts_nothing(started, environment, capsys):

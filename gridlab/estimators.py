@@ -14,6 +14,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gridlab.errors import GridlabError
+from gridlab.measures.clusters import check_coarseness
+from gridlab.training.automatic import tree_of
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.methods import train
 from gridlab.training.settings import MAX_SEED
@@ -30,12 +32,13 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """Train on the rows of `X`, in which NaN is a missing value."""
         settings = self._settings.of(**self._arguments())
         values = self._rows(X, reset=True, ensure_min_samples=2)
-        self.map_ = train(TrainingSet.of(values), settings)
+        rows = TrainingSet.of(values)
+        self.map_ = train(rows, settings)
         self._n_features_out = self.map_.positions.shape[1]
-        self._after_fit(values)
+        self._after_fit(values, rows)
         return self
 
-    def _after_fit(self, values: np.ndarray) -> None:
+    def _after_fit(self, values: np.ndarray, rows: TrainingSet) -> None:
         pass
 
     def _arguments(self) -> dict[str, Any]:
@@ -98,6 +101,8 @@ class SOM(_MapEstimator):
         epsilon: tuple[float, float] | None = None,
         start: str = "components",
         wrapped: bool = False,
+        guided: bool = False,
+        guide_max_age: int | None = None,
         random_state: Any = None,
     ) -> None:
         self.shape = shape
@@ -108,6 +113,8 @@ class SOM(_MapEstimator):
         self.epsilon = epsilon
         self.start = start
         self.wrapped = wrapped
+        self.guided = guided
+        self.guide_max_age = guide_max_age
         self.random_state = random_state
 
     def predict(self, X: Any) -> np.ndarray:
@@ -118,8 +125,8 @@ class SOM(_MapEstimator):
 class IGG(ClusterMixin, _MapEstimator):
     """Incremental Grid Growing.
 
-    After `fit`, `map_` holds the map and `labels_` each row's cluster. docs/python.md describes
-    every argument.
+    After `fit`, `map_` holds the map and `labels_` each row's cluster. The rule is "automatic"
+    unless a threshold is given, which asks for "paper". docs/python.md describes every argument.
     """
 
     _settings = IggSettings
@@ -127,6 +134,8 @@ class IGG(ClusterMixin, _MapEstimator):
     def __init__(
         self,
         max_units: int | None = None,
+        rule: str | None = None,
+        coarseness: float = 0.0,
         connect: float | None = None,
         disconnect: float | None = None,
         thresholds: str | None = None,
@@ -138,6 +147,8 @@ class IGG(ClusterMixin, _MapEstimator):
         random_state: Any = None,
     ) -> None:
         self.max_units = max_units
+        self.rule = rule
+        self.coarseness = coarseness
         self.connect = connect
         self.disconnect = disconnect
         self.thresholds = thresholds
@@ -148,11 +159,22 @@ class IGG(ClusterMixin, _MapEstimator):
         self.settling_epochs = settling_epochs
         self.random_state = random_state
 
-    def _after_fit(self, values: np.ndarray) -> None:
-        units = self.map_.nearest(values)
-        self.labels_ = np.where(units < 0, -1, self.map_.lattice.parts[units])
+    def _arguments(self) -> dict[str, Any]:
+        check_coarseness(self.coarseness)
+        arguments = super()._arguments()
+        del arguments["coarseness"]
+        automatic = IggSettings()
+        given = [name for name in arguments if not automatic.applies(name)]
+        if given and arguments.setdefault("rule", "paper") == "automatic":
+            raise GridlabError(f"The automatic rule has no use for {' or '.join(given)}.")
+        return arguments
+
+    def _after_fit(self, values: np.ndarray, rows: TrainingSet) -> None:
+        tree = tree_of(rows, rows.space.inward(self.map_.weights))
+        self.clusters_ = tree.clusters(self.coarseness)
+        self.labels_ = self.clusters_.of_rows(self.map_.two_nearest(values))
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's cluster, or −1 for a row with no value."""
-        units = self.units(X)
-        return np.where(units < 0, -1, self.map_.lattice.parts[units])
+        check_is_fitted(self)
+        return self.clusters_.of_rows(self.map_.two_nearest(self._rows(X, reset=False)))

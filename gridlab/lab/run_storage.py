@@ -20,7 +20,7 @@ from gridlab.maps.shapes import MAX_UNITS
 from gridlab.training.igg_settings import MAX_IGG_SIGMA, IggSettings
 from gridlab.training.som import som_lattice
 from gridlab.training.som_settings import SomSettings
-from gridlab.training.state import Moment, State
+from gridlab.training.state import Fit, Moment, State
 
 Arrays = dict[str, np.ndarray]
 
@@ -106,6 +106,8 @@ def _pack_state(state: State[Any]) -> StoredState:
         calm_epochs=state.calm_epochs,
         schedule=state.schedule,
         events=state.events,
+        growth_need=state.growth_need,
+        fits=state.fits,
     )
 
 
@@ -209,7 +211,11 @@ def _unpack_state(
     errors: np.ndarray,
 ) -> State[Any]:
     events, schedule, grown = stored.events, stored.schedule, isinstance(settings, IggSettings)
-    named = [events.winner, events.error_unit, *events.grown, *sum(events.joined + events.cut, ())]
+    named = [
+        events.winner,
+        events.error_unit,
+        *sum(events.joined + events.cut, events.grown + events.moved),
+    ]
     _require(len(weights) == lattice.units, "sizes")
     _require(all(unit is None or 0 <= unit < lattice.units for unit in named), "events")
     _require(stored.step <= stored.epoch_samples + (1 if grown else -1), "checkpoints")
@@ -233,6 +239,8 @@ def _unpack_state(
         stored.samples,
         stored.calm_epochs,
         events,
+        stored.growth_need,
+        tuple(Fit(*fit) for fit in stored.fits),
     )
 
 

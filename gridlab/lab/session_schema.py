@@ -41,6 +41,8 @@ class StoredState(Stored):
     calm_epochs: Count
     schedule: Schedule
     events: Events
+    growth_need: FiniteFloat | None = None
+    fits: tuple[tuple[Count, Count, FiniteFloat], ...] = ()
 
 
 class StoredSegment(Stored):

@@ -1,15 +1,26 @@
-"""The clusters of a map's units, at every coarseness."""
+"""The clusters of a map's units, at every coarseness. docs/clusters.md explains the method."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
+from gridlab.errors import GridlabError
+from gridlab.kernels.nearest import nearest_units
 from gridlab.maps.map import Map
+from gridlab.maps.pairs import find_keys
+from gridlab.measures.clusters_hierarchy import Hierarchy
+from gridlab.measures.clusters_sample import Sample
+from gridlab.measures.clusters_valley import SIGNIFICANT, Valley
 
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
     of_units: np.ndarray  # numbered from 0, the one with the most rows first
+    # Where a border runs through a unit's field: the sorted keys of the (nearest, second) pairs
+    # whose rows mostly belong with the second.
+    crossings: np.ndarray
 
     @property
     def count(self) -> int:
@@ -17,7 +28,9 @@ class Clusters:
 
     def of_rows(self, nearest: np.ndarray) -> np.ndarray:
         """Each row's cluster from its rows × 2 nearest units, or −1 for a row with no value."""
-        return np.where(nearest[:, 0] < 0, -1, self.of_units[nearest[:, 0]])
+        crossed = find_keys(_keys(nearest, len(self.of_units)), self.crossings) >= 0
+        units = np.where(crossed, nearest[:, 1], nearest[:, 0])
+        return np.where(units < 0, -1, self.of_units[units])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,26 +39,111 @@ class Border:
 
     text: str
     separate: bool  # whether the two are in different clusters
-    # A profile to plot: the rows counted in bins along the way from one unit (0) to the other (1).
+    score: float  # of the valley; from SIGNIFICANT on it parts two clusters at coarseness 0
+    # A profile to plot: the sampled rows counted in bins across the border, which lies at 0. The
+    # first unit's side is negative, and the farthest row is at ±1. With too few rows it has no bin.
     edges: np.ndarray
     counts: np.ndarray
+    valley: tuple[float, float] | None  # its extent on that axis
 
 
 @dataclass(frozen=True, eq=False)
 class ClusterTree:
-    parts: np.ndarray
+    """A map's units among the clusters of the rows."""
+
+    hierarchy: Hierarchy
+    nearest: np.ndarray  # the two nearest units of each sampled row
+    points: np.ndarray  # the weights among the sample's points
+
+    @classmethod
+    def of(
+        cls, hierarchy: Hierarchy, weights: np.ndarray, scale: np.ndarray | None = None
+    ) -> "ClusterTree":
+        sample = hierarchy.sample
+        nearest = nearest_units(sample.values, weights, 2, scale)
+        return cls(hierarchy, nearest, sample.placed(weights))
+
+    @cached_property
+    def idle(self) -> np.ndarray:
+        """Whether each unit wins none of the sampled rows."""
+        return np.bincount(self.nearest[:, 0], minlength=len(self.points)) == 0
+
+    @cached_property
+    def idle_places(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each idle unit's nearest row, and whether it lies among the rows."""
+        return self.hierarchy.locate(self.points[self.idle])
+
+    def owners(self, labels: np.ndarray) -> np.ndarray:
+        """The label that most of each unit's rows have, or else that of the row nearest to it."""
+        owners, count = np.empty(len(self.points), int), labels.max() + 1
+        owners[self.idle] = labels[self.idle_places[0]]
+        cells, votes = np.unique(self.nearest[:, 0] * count + labels, return_counts=True)
+        units, held = np.divmod(cells, count)
+        order = np.lexsort((-votes, units))
+        most = order[np.diff(units[order], prepend=-1) > 0]
+        owners[units[most]] = held[most]
+        return owners
 
     def clusters(self, coarseness: float = 0) -> Clusters:
-        """The clustering at a coarseness from −1 (finest) to 1."""
-        return Clusters(self.parts)
+        """The clustering at a coarseness from −1 (finest) to 1 (a single cluster)."""
+        check_coarseness(coarseness)
+        labels = self.hierarchy.labels(coarseness)
+        owners = self.owners(labels)
+        keys, pair = np.unique(_keys(self.nearest, len(owners)), return_inverse=True)
+        first, second = (np.bincount(pair, labels == owners[unit]) for unit in self.nearest.T)
+        crossed = second > first
+        kept, numbers = np.unique(owners, return_inverse=True)
+        placed = np.where(crossed[pair], self.nearest[:, 1], self.nearest[:, 0])
+        sizes = np.bincount(numbers[placed], minlength=len(kept))
+        return Clusters(np.argsort(np.argsort(-sizes, kind="stable"))[numbers], keys[crossed])
 
     def explain(self, unit_a: int, unit_b: int, coarseness: float = 0) -> Border:
-        separate = bool(self.parts[unit_a] != self.parts[unit_b])
-        text = f"{'No' if separate else 'A'} path of connections joins the two units."
-        return Border(text, separate, np.array([0.0, 1.0]), np.zeros(1, int))
+        """The valley between the two units' clusters, or the last that was tried between them."""
+        check_coarseness(coarseness)
+        labels = self.hierarchy.labels(coarseness)
+        owners = self.owners(labels)[[unit_a, unit_b]]
+        separate = bool(owners[0] != owners[1])
+        if not separate:
+            rows = np.flatnonzero(labels == owners[0])
+            ends = self.points[[unit_a, unit_b]]
+            ends = rows[nearest_units(ends, self.hierarchy.sample.points[rows], 1)[:, 0]]
+            labels = self.hierarchy.last_apart(*ends)
+            owners = labels[ends]
+            if owners[0] == owners[1]:
+                text = "One cluster: the rows at both units lie on the slopes of one density peak."
+                return Border(text, False, 0.0, np.zeros(1), np.zeros(0, int), None)
+        valley = self.hierarchy.valley(*(np.flatnonzero(labels == owner) for owner in owners))
+        margins = valley.margins / (np.abs(valley.margins).max(initial=0) or 1)
+        counts, edges = np.histogram(margins, int(np.clip(len(margins) ** 0.5, 8, 48)))
+        extent = (margins[valley.ranks[1]], margins[valley.ranks[2]]) if valley.ranks else None
+        return Border(_in_words(valley, separate), separate, valley.score, edges, counts, extent)
+
+
+def _in_words(valley: Valley, separate: bool) -> str:
+    verdict = "Two clusters" if separate else "One cluster"
+    significant = valley.score >= SIGNIFICANT
+    if separate != significant:
+        verdict += " at this coarseness"
+    if not valley.ranks:
+        return f"{verdict}: the rows thin out between the two sides no more than by chance."
+    return (
+        f"{verdict}: the valley between the two sides holds {valley.rows:,} of the rows tested, "
+        f"where its thinner flank would put {valley.expected_rows:,.0f} or more. That scores "
+        f"{valley.score:.1f}, {'beyond' if significant else 'short of'} the {SIGNIFICANT} that "
+        "rules out chance."
+    )
+
+
+def _keys(nearest: np.ndarray, units: int) -> np.ndarray:
+    return nearest[:, 0].astype(np.int64) * units + nearest[:, 1]
+
+
+def check_coarseness(coarseness: float) -> None:
+    if not (isinstance(coarseness, Real) and -1 <= coarseness <= 1):
+        raise GridlabError(f"The coarseness is a number from −1 to 1, not {coarseness!r}.")
 
 
 def cluster_tree(map: Map, values: np.ndarray) -> ClusterTree:
-    parts, winners = map.lattice.parts, map.nearest(values)
-    sizes = np.bincount(parts[winners[winners >= 0]], minlength=parts.max() + 1)
-    return ClusterTree(np.argsort(np.argsort(-sizes, kind="stable"))[parts])
+    """The clusters of `values`, rows in the map's own units, as the map's units stand for them."""
+    sample = Sample.of(map.check_rows(values), map.scale)
+    return ClusterTree.of(Hierarchy.of(sample), map.weights, map.scale)

@@ -9,7 +9,8 @@ from gridlab.maps.lattice import Grid, Lattice
 from gridlab.maps.pairs import find_keys, pair_keys
 
 # The order in which free cells are filled.
-_SIDES = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
+SIDES = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
+CELL_KEY = np.array([1 << 32, 1])  # times a cell, one number that stands for it
 
 
 def first_grid() -> Grid:
@@ -20,9 +21,8 @@ def first_grid() -> Grid:
 
 def _occupants(positions: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """The unit on each side of each cell, or −1."""
-    key = np.array([1 << 32, 1])
-    order = np.argsort(positions @ key)
-    places = find_keys((cells[:, None] + _SIDES) @ key, positions[order] @ key)
+    order = np.argsort(positions @ CELL_KEY)
+    places = find_keys((cells[:, None] + SIDES) @ CELL_KEY, positions[order] @ CELL_KEY)
     return np.where(places < 0, -1, order[places])
 
 
@@ -31,28 +31,52 @@ def _neighbours(grid: Lattice) -> np.ndarray:
     return _occupants(grid.positions, grid.positions)
 
 
+def boundary(grid: Lattice) -> np.ndarray:
+    """Whether each unit has a free cell beside it."""
+    return _neighbours(grid).min(axis=1) < 0
+
+
+def free_cells(grid: Lattice, unit: int) -> np.ndarray:
+    return grid.positions[unit] + SIDES[_neighbours(grid)[unit] < 0]
+
+
+def neighbour_pairs(grid: Lattice) -> np.ndarray:
+    """The units in adjacent cells, connected or not, the lower index first."""
+    unit, side = np.nonzero(_neighbours(grid)[:, :2] >= 0)
+    return np.sort(np.column_stack([unit, _neighbours(grid)[unit, side]]), axis=1)
+
+
 def error_unit(grid: Lattice, errors: np.ndarray) -> int:
     """The boundary unit with the most error (eq. 1)."""
-    return int(np.where((_neighbours(grid) < 0).any(axis=1), errors, -1).argmax())
+    return int(np.where(boundary(grid), errors, -1).argmax())
 
 
-def grow(grid: Lattice, weights: np.ndarray, unit: int, room: int) -> tuple[Grid, np.ndarray]:
-    """New units, at most `room`, in the free cells around `unit`, connected to it alone."""
-    sides = _neighbours(grid)[unit]
-    cells = (grid.positions[unit] + _SIDES[sides < 0])[:room]
-    old = weights[sides[sides >= 0]].astype(float)
-    mirrored = (len(old) + 1) * weights[unit].astype(float) - old.sum(axis=0)  # eq. 3
-    new = [
-        weights[around[around >= 0]].mean(axis=0) if (around >= 0).sum() > 1 else mirrored  # eq. 2
-        for around in _occupants(grid.positions, cells)
-    ]
-    connections = [(unit, grid.units + k) for k in range(len(cells))]
+def grow(
+    grid: Lattice, weights: np.ndarray, units: int | np.ndarray, room: int
+) -> tuple[Grid, np.ndarray]:
+    """New units, at most `room`, in the free cells around `units`, each tied to its parent."""
+    units = np.atleast_1d(units)
+    turn, side = np.nonzero(_neighbours(grid)[units] < 0)
+    cells = grid.positions[units[turn]] + SIDES[side]
+    first = np.sort(np.unique(cells @ CELL_KEY, return_index=True)[1])[:room]
+    parents, cells = units[turn[first]], cells[first]
+
+    def weight(parent: int, around: np.ndarray) -> np.ndarray:
+        if (around >= 0).sum() > 1:
+            return weights[around[around >= 0]].mean(axis=0)  # eq. 2
+        sides = _neighbours(grid)[parent]
+        old = weights[sides[sides >= 0]].astype(float)
+        return (len(old) + 1) * weights[parent].astype(float) - old.sum(axis=0)  # eq. 3
+
+    new = list(map(weight, parents, _occupants(grid.positions, cells)))
+    connections = np.column_stack([parents, grid.units + np.arange(len(cells))])
     grown = Grid(np.vstack([grid.positions, cells]), np.vstack([grid.connections, connections]))
-    return grown, np.vstack([weights, new], dtype=np.float32)
+    return grown, np.vstack([weights, *new], dtype=np.float32)
 
 
 class Rewired(NamedTuple):
     grid: Lattice
+    weights: np.ndarray
     joined: np.ndarray
     cut: np.ndarray
 
@@ -66,8 +90,7 @@ def rewire(
     relative: bool,
 ) -> Rewired:
     """Join and cut neighbours among the first `organised` units; newer ones wait."""
-    unit, side = np.nonzero(_neighbours(grid)[:, :2] >= 0)
-    pairs = np.sort(np.column_stack([unit, _neighbours(grid)[unit, side]]), axis=1)
+    pairs = neighbour_pairs(grid)
     connected = (
         find_keys(pair_keys(pairs, grid.units), pair_keys(grid.connections, grid.units)) >= 0
     )
@@ -80,4 +103,4 @@ def rewire(
     cut = ready & connected & (lengths > disconnect * usual)
     if joined.any() or cut.any():
         grid = Grid(grid.positions, pairs[(connected | joined) & ~cut])
-    return Rewired(grid, pairs[joined], pairs[cut])
+    return Rewired(grid, weights, pairs[joined], pairs[cut])

@@ -1,5 +1,6 @@
 """Incremental Grid Growing: organise, grow, rewire."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -9,7 +10,9 @@ import numpy as np
 from gridlab.kernels.graphs import within_steps
 from gridlab.kernels.online import REACH_IN_SIGMAS, Neighbourhood
 from gridlab.maps.lattice import Lattice
-from gridlab.training import growth
+from gridlab.maps.shapes import default_units
+from gridlab.training import automatic, growth, rewiring
+from gridlab.training.automatic import Survey
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.schedule import Schedule
 from gridlab.training.settings import MAX_EPOCHS
@@ -19,7 +22,7 @@ from gridlab.training.trainer import Trainer
 
 IggState = State[IggSettings]
 
-_USUAL_GROWTH = 1.8  # units an epoch, for telling how long a run will be
+_USUAL_GROWTH = 1.8  # units an epoch by the paper's rule, for telling how long a run will be
 
 
 @lru_cache(maxsize=4)
@@ -40,16 +43,33 @@ def _schedule(settings: IggSettings, start: int, samples: int) -> Schedule:
     )
 
 
-def _room(state: IggState) -> int:
-    assert state.settings.max_units
-    return max(state.settings.max_units - state.lattice.units, 0)
+def _satisfied(state: IggState) -> bool:
+    return state.growth_need is not None and state.growth_need < 1
+
+
+def _moved(before: Lattice, after: Lattice) -> tuple[int, ...]:
+    moved = (before.positions != after.positions[: before.units]).any(axis=1)
+    return tuple(np.flatnonzero(moved).tolist())
 
 
 def stop_reason(state: State[Any]) -> str | None:
     """Why the grid has stopped growing; None while it grows, and for a SOM."""
-    if not isinstance(state.settings, IggSettings) or _room(state):
+    if not isinstance(state.settings, IggSettings):
         return None
-    return f"Growth stopped at the limit of {state.settings.max_units:,} units."
+    units, limit = state.lattice.units, state.settings.max_units
+    if limit:
+        return f"Growth stopped at the limit of {limit:,} units." if units >= limit else None
+    if not state.calm_epochs or state.events.grown:
+        return None
+    if _satisfied(state):
+        return (
+            f"Growth stopped at {units:,} units: they follow the clusters, and more would remove "
+            "no more error than chance does."
+        )
+    return (
+        f"Growth stopped at {units:,} units, the most that it takes unasked for this many rows. "
+        "More might still fit the data or the clusters' borders better."
+    )
 
 
 class IggTrainer(Trainer[IggSettings]):
@@ -62,22 +82,38 @@ class IggTrainer(Trainer[IggSettings]):
 
     def _resolved(self, settings: IggSettings) -> IggSettings:
         settings = settings.resolved(len(self.rows.values))
-        self.rows.check_room(settings.max_units or 0)
+        self.rows.check_room(self._limit(settings))
         return settings
+
+    def _limit(self, settings: IggSettings) -> int:
+        return settings.max_units or default_units(len(self.rows.values))
+
+    def _room(self, state: IggState) -> int:
+        if not state.settings.max_units and _satisfied(state):
+            return 0
+        return max(self._limit(state.settings) - state.lattice.units, 0)
 
     def phase(self, state: IggState) -> Phase:
         step = state.moment.step
-        if step == 0 and not _room(state) and state.calm_epochs >= state.settings.settling_epochs:
+        if (
+            step == 0
+            and not self._room(state)
+            and state.calm_epochs >= state.settings.settling_epochs
+        ):
             return Phase.FINISHED
         if step < state.epoch_samples:
             return Phase.ORGANISE
-        return Phase.GROW if step == state.epoch_samples and _room(state) else Phase.REWIRE
+        return Phase.GROW if step == state.epoch_samples and self._room(state) else Phase.REWIRE
 
     def expected_epochs(self, state: IggState) -> float:
         if self.phase(state) is Phase.FINISHED:
             return state.moment.epoch
-        settling = state.settings.settling_epochs - (0 if _room(state) else state.calm_epochs)
-        return state.moment.epoch + _room(state) / _USUAL_GROWTH + max(settling, 1)
+        room = self._room(state)
+        growing = room / _USUAL_GROWTH
+        if state.settings.rule == "automatic":
+            growing = math.log1p(room / state.lattice.units) / math.log1p(automatic.GROWTH)
+        settling = state.settings.settling_epochs - (0 if room else state.calm_epochs)
+        return state.moment.epoch + growing + max(settling, 1)
 
     def step(self, state: IggState, most: int) -> IggState:
         match self.phase(state):
@@ -86,6 +122,9 @@ class IggTrainer(Trainer[IggSettings]):
             case Phase.REWIRE:
                 return self._rewire(state)
         state = self.organise(state, most, _neighbourhood(state.lattice, max(state.schedule.sigma)))
+        if state.moment.step == state.epoch_samples and state.settings.rule == "automatic":
+            need, fits = Survey.of(self.rows, state.weights).need(state.fits)
+            state = replace(state, growth_need=need, fits=fits)
         if self.phase(state) is Phase.GROW:
             unit = growth.error_unit(state.lattice, state.errors)
             state = replace(state, events=replace(state.events, error_unit=unit))
@@ -93,7 +132,11 @@ class IggTrainer(Trainer[IggSettings]):
 
     def _grow(self, state: IggState) -> IggState:
         unit = growth.error_unit(state.lattice, state.errors)
-        grid, weights = growth.grow(state.lattice, state.weights, unit, _room(state))
+        if state.settings.rule == "paper":
+            grid, weights = growth.grow(state.lattice, state.weights, unit, self._room(state))
+        else:
+            survey = Survey.of(self.rows, state.weights)
+            grid, weights = automatic.grow(survey, state.lattice, state.errors, self._room(state))
         grown = tuple(range(state.lattice.units, grid.units))
         return replace(
             state,
@@ -101,25 +144,27 @@ class IggTrainer(Trainer[IggSettings]):
             weights=weights,
             errors=np.append(state.errors, np.zeros(len(grown))),
             moment=Moment(state.moment.epoch, state.epoch_samples + 1),
-            events=Events(error_unit=unit, grown=grown),
+            events=Events(error_unit=unit, grown=grown, moved=_moved(state.lattice, grid)),
         )
+
+    def _rewired(self, state: IggState) -> growth.Rewired:
+        settings, organised = state.settings, state.lattice.units - len(state.events.grown)
+        if settings.rule == "automatic":
+            survey = Survey.of(self.rows, state.weights[:organised])
+            return rewiring.rewire(survey, state.lattice, state.weights, state.errors)
+        relative = settings.thresholds == "relative"
+        unit = 1.0 if relative else self.rows.space.unit
+        connect, disconnect = settings.connect / unit, settings.disconnect / unit
+        return growth.rewire(state.lattice, state.weights, organised, connect, disconnect, relative)
 
     def _rewire(self, state: IggState) -> IggState:
         settings, events = state.settings, state.events
-        relative = settings.thresholds == "relative"
-        unit = 1.0 if relative else self.rows.space.unit
-        grid, joined, cut = growth.rewire(
-            state.lattice,
-            state.weights,
-            state.lattice.units - len(events.grown),
-            settings.connect / unit,
-            settings.disconnect / unit,
-            relative,
-        )
+        grid, weights, joined, cut = self._rewired(state)
         samples = _epoch_samples(settings, grid.units)
         return replace(
             state,
             lattice=grid,
+            weights=weights,
             schedule=_schedule(settings, state.samples, samples),
             epoch_samples=samples,
             moment=Moment(state.moment.epoch + 1),
@@ -129,6 +174,7 @@ class IggTrainer(Trainer[IggSettings]):
                 grown=events.grown,
                 joined=tuple(map(tuple, joined.tolist())),
                 cut=tuple(map(tuple, cut.tolist())),
+                moved=_moved(state.lattice, grid),
             ),
         )
 

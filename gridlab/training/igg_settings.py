@@ -16,6 +16,7 @@ from gridlab.training.settings import (
 )
 
 MAX_IGG_SIGMA = 10
+_PAPER = {"rule": "paper"}
 
 
 class IggSettings(Settings):
@@ -32,17 +33,23 @@ class IggSettings(Settings):
     max_units: int | None = setting(
         None,
         "Units",
-        "Growth stops at this many units. Automatic: about 5√rows, at most 100.",
+        "Growth stops at this many units. Automatic: when more units no longer help, at about "
+        "5√rows at the latest; under the paper's rule, at 5√rows or 100.",
         ge=4,
         le=MAX_UNITS,
     )
     connect: float = setting(
-        1.5, "Connect below", "Grid neighbours whose weights are nearer than this are joined.", ge=0
+        1.5,
+        "Connect below",
+        "Grid neighbours whose weights are nearer than this are joined.",
+        when=_PAPER,
+        ge=0,
     )
     disconnect: float = setting(
         2.7,
         "Disconnect above",
         "Connected units whose weights are farther than this are cut.",
+        when=_PAPER,
         gt=0,
     )
     seed: int = seed_setting()
@@ -51,6 +58,7 @@ class IggSettings(Settings):
         "Thresholds",
         "Relative: the two thresholds are multiples of the mean distance between connected units. "
         "Absolute: they are distances in the scaled data.",
+        when=_PAPER,
         advanced=True,
     )
     sigma_start: float = sigma_setting(1.0, "start", "each epoch.", MAX_IGG_SIGMA)
@@ -87,5 +95,7 @@ class IggSettings(Settings):
         return self
 
     def resolved(self, rows: int) -> Self:
-        """These settings with every automatic value filled in."""
+        """These settings with every automatic value filled in that is known before the run."""
+        if self.rule == "automatic":
+            return self
         return self.changed(max_units=self.max_units or min(default_units(rows), 100))

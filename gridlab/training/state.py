@@ -21,6 +21,14 @@ class Moment(NamedTuple):
     step: int = 0
 
 
+class Fit(NamedTuple):
+    """The mean squared error that a grid of some size left on so many rows."""
+
+    rows: int
+    units: int
+    error: float
+
+
 class Phase(Enum):
     ORGANISE = "organise"
     GROW = "grow"
@@ -38,6 +46,7 @@ class Events:
     grown: tuple[int, ...] = ()
     joined: tuple[tuple[int, int], ...] = ()
     cut: tuple[tuple[int, int], ...] = ()
+    moved: tuple[int, ...] = ()  # to another cell of the grid
     sigma_raised: bool = False
 
 
@@ -45,7 +54,7 @@ class Events:
 class State(Generic[SettingsT]):
     """All that the rest of a run depends on. The seed and `samples` are its random state."""
 
-    settings: SettingsT  # with no automatic value left
+    settings: SettingsT  # with no automatic value left, but for a size that IGG decides
     lattice: Lattice
     weights: np.ndarray  # in the training space
     errors: np.ndarray  # each unit's summed squared error in this epoch
@@ -57,6 +66,7 @@ class State(Generic[SettingsT]):
     events: Events = Events()
     # Automatic IGG: what the latest epoch showed more units to be worth. Growth ends below 1.
     growth_need: float | None = None
+    fits: tuple[Fit, ...] = ()  # of the recent sizes, which that is told from
 
     def __post_init__(self) -> None:
         self.weights.flags.writeable = self.errors.flags.writeable = False

@@ -1,0 +1,181 @@
+"""The clusters of a sample of rows: basins of density, merged unless a valley parts them."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.kernels.graphs import connected_parts
+from gridlab.kernels.nearest import nearest_units
+from gridlab.kernels.valleys import closeness, squared_distances
+from gridlab.measures.clusters_sample import Sample, nearest_rows
+from gridlab.measures.clusters_valley import GRAIN_NEIGHBOURS, SIGNIFICANT, Valley
+
+_CLIMB = 6  # a row follows the nearest denser row among this many neighbours
+_CONTACT = 10  # and makes its basin touch those of this many
+_DOUBTFUL = 2.0  # a border with this score waits until those with less have gone
+
+
+class Contact(NamedTuple):
+    """Where two basins touch. The lower the pass, the denser the rows there."""
+
+    sparseness: float
+    basins: tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    sample: Sample
+    reach: np.ndarray  # each row's distances to its nearest neighbours
+    basins: np.ndarray  # of each row
+    merges: np.ndarray  # a spanning tree of the basins, in the order of merging
+    firmness: np.ndarray  # the merges again by number, the last to be undone first
+    count: int  # of clusters at coarseness 0
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Hierarchy":
+        rows = len(sample.points)
+        squares = squared_distances(sample.points, sample.points)
+        np.fill_diagonal(squares, np.inf)
+        smoothing = max(_CLIMB, int(0.7 * rows**0.5))
+        wanted = min(max(smoothing, GRAIN_NEIGHBOURS), max(rows - 1, 1))
+        neighbours, reach = nearest_rows(squares, wanted)
+        sparseness = reach[:, :smoothing].mean(axis=1)
+        basins = _basins(neighbours[:, :_CLIMB], sparseness)
+        table = closeness(squares, basins)
+        passes = np.maximum(np.maximum(sparseness[:, None], sparseness[neighbours]), reach)
+        contacts = _contacts(basins, neighbours[:, :_CONTACT], passes[:, :_CONTACT], table)
+        merges, scores, sizes = _Merger(basins, table, reach, contacts).run()
+
+        # From the first significant border on, every merge joins true clusters.
+        made = int(np.argmax(np.append(scores, SIGNIFICANT) >= SIGNIFICANT))
+        firmness = np.append(np.lexsort((sizes[:made], scores[:made])), range(made, len(merges)))
+        reach = reach[:, :GRAIN_NEIGHBOURS].copy()
+        return cls(sample, reach, basins, merges, firmness.astype(int), len(table) - made)
+
+    def labels(self, coarseness: float = 0) -> np.ndarray:
+        """Each row's cluster. The count goes geometrically to 1, or to several times as many."""
+        most = len(self.merges) + 1
+        end = 1 if coarseness > 0 else min(most, 4 * self.count + 8)
+        count = round(self.count * (end / self.count) ** abs(coarseness))
+        return self._groups(self.merges[self.firmness[: most - count]])
+
+    def _groups(self, merges: np.ndarray) -> np.ndarray:
+        return connected_parts(merges, len(self.merges) + 1)[self.basins]
+
+    def last_apart(self, row_a: int, row_b: int) -> np.ndarray:
+        """Each row's group just before two rows were merged, or at first if they share a basin."""
+
+        def merged(count: int) -> bool:
+            groups = self._groups(self.merges[:count])
+            return bool(groups[row_a] == groups[row_b])
+
+        count = bisect_left(range(len(self.merges) + 1), True, key=merged)
+        return self._groups(self.merges[: max(count - 1, 0)])
+
+    def valley(self, first: np.ndarray, second: np.ndarray) -> Valley:
+        """The valley between two sets of rows."""
+        rows = np.concatenate([first, second])
+        points, sides = self.sample.points[rows], np.repeat([0, 1], [len(first), len(second)])
+        table = closeness(squared_distances(points, points), sides)
+        return Valley.between(table[0], table[-1], len(first), self.reach[rows], len(self.basins))
+
+    def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's nearest row, and whether it is as near as that row's neighbours are."""
+        if not len(points):
+            return np.zeros(0, int), np.zeros(0, bool)
+        rows = nearest_units(points, self.sample.points, 1)[:, 0]
+        distances = np.linalg.norm(points - self.sample.points[rows], axis=1)
+        return rows, distances <= self.reach[rows, :_CLIMB][:, -1] + 1e-4
+
+
+def _basins(neighbours: np.ndarray, sparseness: np.ndarray) -> np.ndarray:
+    rows = np.arange(len(sparseness))
+    rank = np.argsort(np.argsort(sparseness, kind="stable"))
+    denser = rank[neighbours] < rank[:, None]
+    uphill = np.column_stack([rows, neighbours[rows, denser.argmax(axis=1)]])
+    return connected_parts(uphill[denser.any(axis=1)], len(rows))
+
+
+def _contacts(
+    basins: np.ndarray, neighbours: np.ndarray, passes: np.ndarray, table: np.ndarray
+) -> list[Contact]:
+    """The lowest pass between each two basins that touch, then bridges until all are connected."""
+    pairs = np.column_stack([basins.repeat(neighbours.shape[1]), basins[neighbours].ravel()])
+    order = np.argsort(passes.ravel(), kind="stable")
+    pairs = np.sort(pairs[order])
+    first = np.unique(pairs @ (len(table), 1), return_index=True)[1]
+    first = first[pairs[first, 0] != pairs[first, 1]]
+    pairs, heights = pairs[first], passes.ravel()[order[first]]
+    while (parts := connected_parts(pairs, len(table))).max():
+        outside = np.where(parts[:, None] == parts[basins], 0, table)
+        for part in range(parts.max() + 1):
+            members = np.flatnonzero(parts == part)
+            member, row = divmod(outside[members].argmax(), len(basins))
+            pairs = np.vstack([pairs, (members[member], basins[row])])
+            heights = np.append(heights, np.inf)
+    return [Contact(height, (a, b)) for height, (a, b) in zip(heights, pairs.tolist(), strict=True)]
+
+
+class _Merger:
+    """Merges groups across the densest pass first. A border with a valley waits its turn.
+
+    A group's borders are tested again whenever it grows, so what decides in the end is the whole
+    border between two whole clusters.
+    """
+
+    def __init__(
+        self, basins: np.ndarray, table: np.ndarray, reach: np.ndarray, contacts: list[Contact]
+    ) -> None:
+        self.table, self.reach = table, reach
+        self.members = [np.flatnonzero(basins == basin) for basin in range(len(table))]
+        self.touching: list[dict[int, Contact]] = [{} for _ in self.members]
+        self.untested: dict[tuple[int, int], Contact] = {}
+        self.waiting: dict[tuple[int, int], float] = {}
+        for contact in contacts:
+            self._touch(*contact.basins, contact)
+
+    def run(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each merge's two basins, its valley's score and the rows of its smaller side."""
+        merges, scores, sizes, level = [], [], [], _DOUBTFUL
+        while self.untested or self.waiting:
+            if self.untested:
+                a, b = min(self.untested, key=self.untested.__getitem__)
+                del self.untested[a, b]
+                if (score := self._score(a, b)) > level:
+                    self.waiting[a, b] = score
+                    continue
+            else:
+                a, b = min(self.waiting, key=self.waiting.__getitem__)
+                level = score = self.waiting[a, b]
+            merges.append(self.touching[a][b].basins)
+            scores.append(score)
+            sizes.append(min(len(self.members[a]), len(self.members[b])))
+            self._merge(a, b)
+        return np.array(merges, int).reshape(-1, 2), np.array(scores), np.array(sizes)
+
+    def _score(self, a: int, b: int) -> float:
+        rows, size = np.concatenate([self.members[a], self.members[b]]), len(self.members[a])
+        first, second = self.table[a, rows], self.table[b, rows]
+        return Valley.between(first, second, size, self.reach[rows], len(self.reach)).score
+
+    def _touch(self, a: int, b: int, contact: Contact) -> None:
+        contact = min(contact, self.touching[a].get(b, contact))
+        self.touching[a][b] = self.touching[b][a] = self.untested[min(a, b), max(a, b)] = contact
+
+    def _merge(self, a: int, b: int) -> None:
+        self.members[a] = np.concatenate([self.members[a], self.members[b]])
+        self.table[a] += self.table[b]
+        borders = []
+        for group in (a, b):
+            for other, contact in self.touching[group].items():
+                pair = min(group, other), max(group, other)
+                self.untested.pop(pair, None)
+                self.waiting.pop(pair, None)
+                del self.touching[other][group]
+                borders.append((other, contact))
+            self.touching[group] = {}
+        for other, contact in borders:
+            if other != b:
+                self._touch(a, other, contact)

@@ -131,6 +131,8 @@ def _why_no_feature(table: Table, columns: list[Column], index: int) -> str:
         return "empty"
     if not column.numeric:
         return "text"
+    if column.name in table.labels:
+        return "a separate array"
     if table.declared:
         return "code" if column.coded else ""
     words = _words(column.name)

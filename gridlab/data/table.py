@@ -112,6 +112,8 @@ class Table:
     named: bool = True
     # The format itself tells features from labels, so no number is taken for an ID.
     declared: bool = False
+    # The columns that the format keeps apart from the features.
+    labels: tuple[str, ...] = ()
     # Each row's line in the file, if it has lines.
     lines: np.ndarray | None = None
     # The layout options as they were given or worked out.

@@ -48,7 +48,7 @@ def _archive_table(arrays: dict[str, np.ndarray], options: ReadOptions, monitor:
     taken = [column.name for column in table.columns]
     names = column_names([*taken, *fitting], len(taken) + len(fitting))[len(taken) :]
     labels = typed_columns(names, list(fitting.values()), options.decimal, monitor)
-    return replace(table, columns=table.columns + [replace(each, coded=True) for each in labels])
+    return replace(table, columns=table.columns + labels, labels=tuple(names))
 
 
 def _table(array: np.ndarray, options: ReadOptions, monitor: Monitor) -> Table:

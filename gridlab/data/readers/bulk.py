@@ -10,39 +10,41 @@ from pathlib import Path
 import numpy as np
 
 from gridlab.data.monitor import Monitor
+from gridlab.data.options import ReadOptions
 from gridlab.data.readers.engine import connect, fetch_columns, literal, path_literal
 from gridlab.data.readers.grid import ends_in_summary
 from gridlab.data.readers.numerals import typed_columns
 from gridlab.data.roles import named_like_id
-from gridlab.data.table import Column, Table
+from gridlab.data.table import Column, Table, check_size
 
 # The usual spellings of a missing number. Any other sends the file the slow way.
 _MISSING = ("", "NA", "N/A", "n/a", "?", "null", "NULL", "None", "-", ".", "#N/A")
 
 
-def read_rest(path: Path, sample: Table, monitor: Monitor) -> Table | None:
+def read_rest(path: Path, sample: Table, options: ReadOptions, monitor: Monitor) -> Table | None:
     """Read the whole file in the layout of `sample`, the table of its first rows."""
     if "separator" not in sample.found or sample.notes or sample.lines is None or not sample.rows:
         return None
     import duckdb
 
-    first, decimal = int(sample.lines[0]), str(sample.found["decimal"])
-    plain = [_is_plain(column, decimal) for column in sample.columns]
+    lines = np.arange(sample.lines[0], _count_lines(path, monitor) + 1)
+    check_size(len(lines), len(sample.columns))
+    plain = [_is_plain(column, str(sample.found["decimal"])) for column in sample.columns]
     try:
         with connect() as database:
-            arrays = fetch_columns(
-                database, _query(path, sample, plain, first), monitor.part(0, 0.9)
-            )
+            query = _query(path, sample, plain, int(sample.lines[0]))
+            arrays = fetch_columns(database, query, monitor.part(0, 0.9))
     except duckdb.Error:
         return None
-    rows = len(arrays[0])
-    if rows != _count_lines(path, monitor) - first + 1:
+    if len(arrays[0]) != len(lines):
         return None  # Blank lines, or cells of several lines: the rows' lines are unknown.
     names = [column.name for column in sample.columns]
-    columns = typed_columns(names, arrays, decimal, monitor.part(0.9, 1))
+    columns = typed_columns(names, arrays, options.decimal, monitor.part(0.9, 1))
+    # Only the sample was judged with all the columns' decimal marks in view.
+    columns = [replace(column, doubt="") for column in columns]
     if _needs_closer_look(columns, sample):
         return None
-    return replace(sample, columns=columns, lines=np.arange(first, first + rows))
+    return replace(sample, columns=columns, lines=lines)
 
 
 def _is_plain(column: Column, decimal: str) -> bool:
@@ -91,6 +93,8 @@ def _needs_closer_look(columns: list[Column], sample: Table) -> bool:
     """Whether there may be an empty row, a note, a total, or an ID too long for a double."""
     for column, before in zip(columns, sample.columns, strict=True):
         if before.doubt or (before.numeric and len(column.strays) > len(before.strays)):
+            return True
+        if not np.array_equal(column.numbers[: sample.rows], before.numbers, equal_nan=True):
             return True
         if column.text is None and before.whole and np.fmax.reduce(abs(column.numbers)) >= 1e15:
             return True

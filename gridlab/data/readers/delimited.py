@@ -15,7 +15,7 @@ from gridlab.data.table import Table
 from gridlab.errors import GridlabError
 
 BULK_BYTES = 1 << 20
-_HEAD_BYTES = 1 << 17
+_HEAD_BYTES = 1 << 16
 
 
 def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
@@ -74,4 +74,4 @@ def _read_in_bulk(path: Path, options: ReadOptions, monitor: Monitor) -> Table |
         sample = _read_lines(iter(head), options, Monitor(cancelled=monitor.cancelled))
     except (UnicodeDecodeError, GridlabError):
         return None
-    return bulk.read_rest(path, sample, monitor)
+    return bulk.read_rest(path, sample, options, monitor)

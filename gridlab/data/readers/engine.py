@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gridlab.data.blocks import row_blocks
 from gridlab.data.monitor import Monitor
-from gridlab.data.readers.numerals import TEXT
-from gridlab.data.table import check_size
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -41,25 +38,15 @@ def path_literal(path: Path) -> str:
 def fetch_columns(database: "DuckDBPyConnection", query: str, monitor: Monitor) -> list[np.ndarray]:
     """The result's columns: floats with NaN for NULL, or text with "" for NULL."""
     with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(database.execute, f"CREATE TABLE result AS {query}")
+        # Unlike a connection's, a relation's fetch lets go of the GIL as it goes.
+        job = pool.submit(database.sql(query).fetchnumpy)
         try:
             while not wait([job], timeout=0.05).done:
-                monitor.report(0.8 * max(database.query_progress(), 0) / 100)
+                monitor.report(max(database.query_progress(), 0) / 100)
         finally:
             if not job.done():
                 database.interrupt()
-        job.result()
-    rows = database.execute("SELECT count(*) FROM result").fetchall()[0][0]
-    empty = database.execute("SELECT * FROM result LIMIT 0").fetchnumpy().values()
-    check_size(rows, len(empty))
-    columns = [np.empty(rows, each.dtype if each.dtype.kind == "f" else TEXT) for each in empty]
-    cost = sum(1 if column.dtype.kind == "f" else 10 for column in columns)
-    for block in row_blocks(rows, cost, cells=1 << 21):
-        monitor.report(0.8 + 0.2 * block.start / rows)
-        where = f"rowid >= {block.start} AND rowid < {block.stop}"
-        parts = database.execute(f"SELECT * FROM result WHERE {where}").fetchnumpy().values()
-        for column, part in zip(columns, parts, strict=True):
-            column[block] = np.ma.filled(
-                np.ma.asarray(part), "" if column.dtype == TEXT else np.nan
-            )
-    return columns
+        columns = list(job.result().values())
+    for column in filter(np.ma.isMaskedArray, columns):
+        np.asarray(column)[np.ma.getmaskarray(column)] = np.nan if column.dtype.kind == "f" else ""
+    return [np.asarray(column) for column in columns]

@@ -127,7 +127,8 @@ class _Finder:
         if seek_header and names:
             line, cells = max(names, key=_header_rank)
             # Further rows of names, such as units, end where a row could be data.
-            start = next((n for n, row in above if n > line and not self._words(row)), None)
+            starts = (n for n, row in above if not self._words(row) and set(row) - {"", "-"})
+            start = next((n for n in starts if n > line), None)
             return Layout(width, start or self.rows[first][0], line, cells, self.numeric)
         if seek_header and self._numbers_as_names(
             cells, [row for _, row in self.rows[first + 1 :]]

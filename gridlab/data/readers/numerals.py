@@ -13,6 +13,7 @@ from gridlab.data.table import Column
 
 TEXT = np.dtypes.StringDType()
 _CODE = re.compile(r"^(?:0\d+|\d{16,})$", re.MULTILINE)
+_NUMBER_START = re.compile(r"^(?:[^a-zA-Z\n]|[iI][nN][fF])", re.MULTILINE)
 _UNPLAIN = re.compile(r"[^-+0-9.e\n]")
 _GROUPED = re.compile(r"^[-+]?[1-9]\d{0,2}\.\d{3}$", re.MULTILINE)
 
@@ -28,15 +29,19 @@ class _Readings:
             monitor.check()
             cells = text[rows].tolist()
             joined = "\n".join(cells)
+            if not _NUMBER_START.search(joined):
+                self.point[rows] = self.comma[rows] = np.nan
+                absent = set(filter(is_missing, set(cells)))
+                missing[rows] = list(map(absent.__contains__, cells))
+                continue
             coded = coded or bool(_CODE.search(joined))
             if not self._read_plain(rows, cells, joined):
-                known = {
-                    cell: (*readings(cell.removesuffix(unit).rstrip()), is_missing(cell))
-                    for cell in set(cells)
-                }
-                self.point[rows], self.comma[rows], missing[rows] = np.array(
-                    [known[cell] for cell in cells]
-                ).T
+                index = {cell: position for position, cell in enumerate(set(cells))}
+                known = np.array(
+                    [(*readings(c.removesuffix(unit).rstrip()), is_missing(c)) for c in index]
+                )
+                by_row = known[list(map(index.__getitem__, cells))]
+                self.point[rows], self.comma[rows], missing[rows] = by_row.T
         either = np.where(np.isnan(self.point), self.comma, self.point)
         column = Column(name, either, missing, text)
         self.column = replace(column, coded=coded and column.whole)
@@ -106,13 +111,20 @@ def parse_columns(
     ], marks
 
 
+def _stripped(cells: np.ndarray) -> np.ndarray:
+    text = np.empty(len(cells), TEXT)
+    for rows in row_blocks(len(cells)):
+        text[rows] = np.strings.strip(cells[rows].astype(TEXT))
+    return text
+
+
 def typed_columns(
     names: Sequence[str], arrays: Sequence[np.ndarray], decimal: str | None, monitor: Monitor
 ) -> list[Column]:
     """Columns from arrays, of which some hold numbers already and the others text."""
     named = dict(zip(names, arrays, strict=True))
     texts = {name: array for name, array in named.items() if array.dtype.kind not in "biuf"}
-    stripped = [np.strings.strip(text.astype(TEXT, copy=False)) for text in texts.values()]
+    stripped = [_stripped(text) for text in texts.values()]
     parsed = dict(
         zip(texts, parse_columns(list(texts), stripped, decimal, monitor)[0], strict=True)
     )

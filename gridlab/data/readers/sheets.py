@@ -21,7 +21,7 @@ def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def read_sheet(name: str) -> Table:
-        rows = _rows(book.get_sheet_by_name(name), monitor.part(0.2, 0.7))
+        rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False), monitor.part(0.2, 0.7))
         return read_grid(rows, options, monitor.part(0.7, 1))
 
     try:

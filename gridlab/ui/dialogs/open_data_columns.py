@@ -1,6 +1,5 @@
 """The preview's table: a line for each of the file's columns or bands."""
 
-import html
 from typing import Any
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, pyqtSignal
@@ -11,6 +10,7 @@ from gridlab.data.cells import shorten
 from gridlab.data.lists import join_list, split_list
 from gridlab.data.preview import Summary
 from gridlab.data.roles import TRAINING_ROLES, Role
+from gridlab.ui.messages import tooltip
 
 NAME, ROLE, RANGE, MISSING, CODES, ORDER, FIRST = range(7)
 _HEADINGS = [
@@ -76,8 +76,7 @@ class ColumnsModel(QAbstractTableModel):
             tip = _HEADINGS[index.column()][1]
             if index.column() not in (NAME, FIRST):
                 return tip
-            # A tooltip takes what looks like markup for markup.
-            return f"<p>{html.escape(shorten(_texts(summary)[index.column()], 400))}</p>"
+            return tooltip(shorten(_texts(summary)[index.column()], 400))
         if role in (_DISPLAY, _EDIT):
             text = _texts(summary)[index.column()]
             return text if role == _EDIT else shorten(text, 200)

@@ -9,6 +9,7 @@ from gridlab.data.lists import join_list, split_list
 from gridlab.data.options import SEPARATORS, ReadOptions
 from gridlab.data.preview import Preview
 from gridlab.data.table import Table
+from gridlab.ui.messages import tooltip
 
 _DECIMALS = {"point": ".", "comma": ","}
 _SCALING_TIP = (
@@ -60,7 +61,7 @@ class OptionsForm(QWidget):
             ]
         ):
             control, field = getattr(self, name), ReadOptions.model_fields.get(name)
-            control.setToolTip(f"<p>{field.description if field else _SCALING_TIP}</p>")
+            control.setToolTip(tooltip(str(field.description) if field else _SCALING_TIP))
             self._captions[name] = label = QLabel(caption)
             label.setBuddy(control)
             grid.addWidget(label, 0, column)

@@ -9,6 +9,7 @@ from gridlab.data.monitor import Monitor
 from gridlab.data.preview import Preview, make_preview
 from gridlab.data.read import Loaded
 from gridlab.data.source import Source
+from gridlab.ui.messages import explain
 
 
 class _Job:
@@ -78,6 +79,6 @@ class Loader(QObject):
         self.cancel()
         self._end_thread()
         error = future.exception()
-        preview = Preview(error=f"Reading failed: {error!r}") if error else future.result()
+        preview = Preview(error=explain(error)) if error else future.result()
         self._loaded = preview.loaded
         self.finished.emit(preview)

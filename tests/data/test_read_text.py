@@ -221,3 +221,12 @@ def test_any_text_gives_data_or_a_message(text):
         assert str(error)
     else:
         assert data.values.shape[1] == len(data.features) and not np.isinf(data.values).any()
+
+
+def test_a_large_file_keeps_its_order(tmp_path, monkeypatch):
+    rows = (f"r{i},{i}.5," + "0.123456789012," * 14 + "NA\n" for i in range(150_000))
+    (path := tmp_path / "large.csv").write_text("".join(rows))
+    monkeypatch.delattr(delimited, "open_text")
+    data = read_data(path)
+    assert_array_equal(data.values[:, 0], np.arange(150_000) + 0.5)
+    assert data.labels["column1"][-1] == "r149999"

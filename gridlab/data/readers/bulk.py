@@ -66,7 +66,9 @@ def _query(path: Path, sample: Table, plain: list[bool], first: int) -> str:
         kinds, nulls = kinds.replace("DOUBLE", "VARCHAR"), "nullstr = ''"
         words = ", ".join(map(literal, _MISSING))
         digits = "c{0}" if sample.found["decimal"] == "." else "translate(c{0}, ',.', '.x')"
-        number = f"CASE WHEN c{{0}} IN ({words}) THEN NULL ELSE {digits}::DOUBLE END"
+        # Not IN: duckdb makes a join of that, and a join does not keep the rows' order.
+        absent = f"CASE WHEN NOT list_contains([{words}], c{{0}}) THEN error('no number') END"
+        number = f"coalesce(TRY_CAST({digits} AS DOUBLE), {absent})"
         selected = ", ".join(
             (number if is_plain else "c{0}").format(index) for index, is_plain in enumerate(plain)
         )

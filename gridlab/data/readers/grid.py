@@ -128,8 +128,9 @@ class _Sieve:
         if line < layout.start:
             return "a further header row" if 0 < layout.header_line < line else "above the table"
         first = cells[0]
-        if first[:1].isdigit() and len(cells) == layout.width and cells != layout.header:
-            return ""
+        full = len(cells) == layout.width and cells[-1][-1:].isalnum()
+        if full and first[:1] != "#" and cells != layout.header:
+            return ""  # The usual row, decided first for speed.
         if cells == layout.header and not all(map(is_number, cells)):
             return "the header again"
         if is_rule(cells):

@@ -12,10 +12,11 @@ from gridlab.data.monitor import Monitor
 from gridlab.data.table import Column
 
 TEXT = np.dtypes.StringDType()
-_CODE = re.compile(r"^(?:0\d+|\d{16,})$", re.MULTILINE)
+_CODE = re.compile(r"\n(?:0\d+|\d{16,})$", re.MULTILINE)
 _NUMBER_START = re.compile(r"^(?:[^a-zA-Z\n]|[iI][nN][fF])", re.MULTILINE)
 _UNPLAIN = re.compile(r"[^-+0-9.e\n]")
-_GROUPED = re.compile(r"^[-+]?[1-9]\d{0,2}\.\d{3}$", re.MULTILINE)
+# A point that cannot be a thousands mark.
+_SURE_POINT = re.compile(r"\.(?!\d{3}$)|(?:\d{4}|(?<!\d)0?)\.", re.MULTILINE)
 
 
 class _Readings:
@@ -34,7 +35,7 @@ class _Readings:
                 absent = set(filter(is_missing, set(cells)))
                 missing[rows] = list(map(absent.__contains__, cells))
                 continue
-            coded = coded or bool(_CODE.search(joined))
+            coded = coded or bool(_CODE.search("\n" + joined))
             if not self._read_plain(rows, cells, joined):
                 index = {cell: position for position, cell in enumerate(set(cells))}
                 known = np.array(
@@ -54,7 +55,7 @@ class _Readings:
 
     def _read_plain(self, rows: slice, cells: list[str], joined: str) -> bool:
         """The shortcut for a block of bare numbers, of which some prove the decimal point."""
-        if _UNPLAIN.search(joined) or 0 < joined.count(".") == len(_GROUPED.findall(joined)):
+        if _UNPLAIN.search(joined) or ("." in joined and not _SURE_POINT.search(joined)):
             return False
         try:
             self.point[rows] = list(map(float, cells))

@@ -59,8 +59,8 @@ class Candidate(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Candidate":
-        """From a shape and any of the words `hexagonal` and `wrapped`."""
-        words = text.lower().split()
+        """From a shape and any of the words `hexagonal` and `wrapped`, or as `str` writes it."""
+        words = text.lower().replace("chain of", "").split()
         settings = SomSettings.of(
             shape=" ".join(word for word in words if word not in ("hexagonal", "wrapped")),
             lattice="hexagonal" if "hexagonal" in words else "rectangular",
@@ -75,7 +75,7 @@ class Candidate(NamedTuple):
 
     def __str__(self) -> str:
         words = " hexagonal" * (self.lattice == "hexagonal") + " wrapped" * self.wrapped
-        return format_shape(self.shape) + words
+        return "chain of " * (len(self.shape) == 1) + format_shape(self.shape) + words
 
 
 def default_candidates(rows: int) -> list[Candidate]:

@@ -46,7 +46,11 @@ def recommend(trials: Sequence[Trial]) -> Recommendation:
             f"could put {' or '.join(map(str, rivals or close))} ahead of it.{hint * outgrown}",
         )
 
-    beaten = next(other for other in others if other not in close)
+    # The runner-up that is named has another dimension, if any has.
+    beaten = min(
+        (other for other in others if other not in close),
+        key=lambda other: other.dimensions == best.dimensions,
+    )
     text = (
         f"Recommended: {best}, a {best.dimensions}-D lattice. Its Φ(0) is {phi:.2f} against "
         f"{_mean(groups[beaten], 'Φ(0)'):.2f} for {beaten}, a lead that neither the seeds nor the "

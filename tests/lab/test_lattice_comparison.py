@@ -75,7 +75,7 @@ def test_it_can_be_cancelled():
         trials(generate("square", 1000), SMALL)
 
 
-@pytest.mark.parametrize("text", ["256", "7×6×6", "16×16 hexagonal wrapped"])
+@pytest.mark.parametrize("text", ["chain of 256", "7×6×6", "16×16 hexagonal wrapped"])
 def test_a_candidate_is_read_as_it_is_written(text):
     assert str(Candidate.parse(text)) == text
 

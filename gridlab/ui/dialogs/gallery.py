@@ -46,19 +46,19 @@ class GalleryDialog(QDialog):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Gallery")
-        self.resize(1100, 660)
+        self.resize(1220, 580)
 
         self.list = QListWidget()
         self.list.setViewMode(QListWidget.ViewMode.IconMode)
         self.list.setMovement(QListWidget.Movement.Static)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setIconSize(QSize(104, 104))
-        self.list.setGridSize(QSize(140, 154))
+        self.list.setGridSize(QSize(134, 156))
         self.list.setWordWrap(True)
         self.list.setToolTip("The experiments. A double click or Enter opens one.")
         for entry in entries():
-            item = QListWidgetItem(_icon(entry), entry.title, self.list)
-            item.setSizeHint(QSize(134, 150))
+            item = QListWidgetItem(_icon(entry), entry.title.replace(" = ", "\xa0=\xa0"), self.list)
+            item.setSizeHint(QSize(128, 150))
             item.setToolTip(entry.source)
 
         self.title, self.source = _text(bold=True), _text()

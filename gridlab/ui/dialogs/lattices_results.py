@@ -87,6 +87,7 @@ class FiguresTable(QTreeWidget):
         for column, figure in enumerate(FIGURES.values(), 1):
             titles.setToolTip(column, figure.help)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setMinimumSectionSize(100)
         self.setExpandsOnDoubleClick(False)
         self.itemClicked.connect(self._activate)
 

@@ -3,12 +3,12 @@ import shutil
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 ROOT = Path(SPECPATH).parent
 ICON = ROOT / "resources" / "icon.png"
 
-# Commands and public names are imported by name, where the analysis cannot follow.
+# Commands, public names and image codecs are imported by name, where the analysis cannot follow.
 modules = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
     for path in (ROOT / "gridlab").rglob("*.py")
@@ -21,13 +21,13 @@ resources = [
 # The libraries import these only where they are installed, or for what gridlab never asks.
 UNUSED = [
     *("hypothesis", "mypy", "pandas", "pygments", "pytest", "rich", "setuptools", "tkinter"),
-    *("pydantic.mypy", "pydantic.v1", "pyqtgraph.examples", "pyqtgraph.opengl"),
+    *("pyqtgraph.examples", "pyqtgraph.opengl"),
 ]
 
 analysis = Analysis(
     [ROOT / "gridlab" / "__main__.py"],
     pathex=[ROOT],
-    hiddenimports=modules,
+    hiddenimports=modules + collect_submodules("imagecodecs"),
     datas=resources + collect_data_files("sklearn.datasets", includes=["data", "descr"]),
     excludes=UNUSED,
     # The kernel cache is named after these sources, and numba finds its entries by their paths.

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
 from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.data.read import read_source
-from gridlab.data.source import checksum
+from gridlab.data.source import Source, checksum
 from gridlab.errors import GridlabError
 from gridlab.lab.material import LIVE_ROWS, Material
+from gridlab.lab.run_storage import extremes, within_reach
 
 MAX_EMBEDDED_BYTES = 256 << 20
 
@@ -22,7 +23,7 @@ def too_large(data: Dataset) -> bool:
         return False
     try:
         data.source.verify()
-    except GridlabError:
+    except (GridlabError, OSError):
         return False
     return True
 
@@ -36,18 +37,29 @@ def sample_of(data: Dataset) -> Dataset:
 def find(materials: Sequence[Material], folder: Path) -> None:
     """Look for absent data where they were, and then beside the session."""
     for material in materials:
-        paths = material.data.source.paths if material.data.source else ()
-        for guess in (paths, [folder / path.name for path in paths]):
-            if material.absent and all(path.is_file() for path in guess):
-                with suppress(GridlabError, OSError):
+        source = material.data.source or Source()
+        # Windows' rules split at either slash, so they suit a session from any system.
+        beside = [folder / PureWindowsPath(path).name for path in source.paths]
+        for guess in (source.paths, beside):
+            with suppress(GridlabError, OSError):
+                if material.absent and _may_hold(guess, source):
                     locate(materials, guess)
+
+
+def _may_hold(paths: Sequence[Path], source: Source) -> bool:
+    """Whether these are files of the right size. A session cannot have anything else read."""
+    sizes = [path.stat().st_size if path.is_file() else 0 for path in paths]
+    return all(sizes) and source.checksum.startswith(f"{sum(sizes)}:")
 
 
 def locate(
     materials: Sequence[Material], paths: Sequence[Path], monitor: Monitor = UNWATCHED
 ) -> None:
     """Give absent data their rows again, from `paths`."""
-    found = checksum(paths, monitor)
+    try:
+        found = checksum(paths, monitor)
+    except OSError as error:
+        raise GridlabError(f"Cannot read {error.filename}: {error.strerror}.") from error
     wanted = [
         (material, material.data.source)
         for material in materials
@@ -64,6 +76,8 @@ def locate(
         sample = material.data
         if sample not in read:
             read[sample] = read_source(replace(source, paths=moved), monitor)
-        if read[sample].features != sample.features:
+        data = read[sample]
+        same = data.features == sample.features
+        if not (same and within_reach(extremes(data.values), material.space)):
             raise GridlabError(f"{sample.name} no longer gives the features that were trained on.")
-        material.take(read[sample])
+        material.take(data)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from gridlab.lab.archive import Archive
+from gridlab.lab.edits import Retune
 from gridlab.lab.material import Material
 from gridlab.lab.reading import Record
 from gridlab.lab.run import Run
@@ -17,14 +18,18 @@ from gridlab.lab.timeline import Segment, Timeline, state_bytes
 from gridlab.maps.lattice import Grid, Lattice
 from gridlab.maps.map import Map
 from gridlab.maps.shapes import MAX_UNITS
+from gridlab.training.guidance import check_interval
 from gridlab.training.igg_settings import MAX_IGG_SIGMA, IggSettings
 from gridlab.training.som import som_lattice
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.state import Fit, Moment, State
+from gridlab.training.training_set import Space
 
 Arrays = dict[str, np.ndarray]
 
 _CHECKPOINT_BYTES = 16 << 20  # of a run, beyond the states that are always saved
+# In the training space. Farther out, a unit that only pads the online kernel's tiles could win.
+_FARTHEST = 1e17
 
 
 class RunPacker:
@@ -121,7 +126,23 @@ def unpack_record(measures: Measures) -> Record:
     values: dict[str, Any] = {
         name: math.nan if value is None else value for name, value in measures.items()
     }
+    counts = [name for name, kind in Record.__annotations__.items() if kind is int]
+    _require(values.keys() == set(Record._fields), "measures")
+    _require(all(type(values[name]) is int for name in counts), "measures")
     return Record(**values)
+
+
+def extremes(values: np.ndarray) -> np.ndarray:
+    """Each column's least and greatest value, NaN if it has none."""
+    return np.array([np.fmin.reduce(values), np.fmax.reduce(values)], float)
+
+
+def within_reach(extremes: np.ndarray, space: Space) -> bool:
+    """Whether the kernels can train in `space` on values with these extremes."""
+    with np.errstate(all="ignore"):
+        gain = 1 / (space.scale * space.unit)
+        sizes = np.abs(extremes - space.centre) * gain
+    return bool(np.isfinite(gain).all() and gain.min() > 0 and not (sizes > _FARTHEST).any())
 
 
 def within(run: Run, place: Place) -> tuple[Segment, State[Any]]:
@@ -133,15 +154,18 @@ def unpack_run(stored: StoredRun, materials: list[Material], arrays: Archive) ->
     segments: list[Segment] = []
     for number, each in enumerate(stored.segments):
         material = materials[each.material]
-        states = _unpack_states(each, arrays.under(f"segment{number}"), len(material.data.features))
         parent = None if each.parent is None else segments[each.parent]
         _require(
             each.settings.kind == each.resolved.kind == stored.experiment.training.kind, "methods"
         )
         _require((parent is None) == (each.edit is None) == (number == 0), "branches")
+        states = _unpack_states(each, arrays.under(f"segment{number}"), material, parent)
         if parent:
-            _require(any(state.moment == states[0].moment for state in parent.states), "branches")
-            _require(len(parent.material.data.features) == len(material.data.features), "branches")
+            fork = parent.stored_before(states[0].moment, lambda state: state.moment)
+            _require(fork.moment == states[0].moment, "branches")
+            _require(parent.material.data.features == material.data.features, "branches")
+            changes = each.edit.changes if isinstance(each.edit, Retune) else {}
+            _require(parent.settings.changed(**changes) == each.settings, "edits")
         records = {
             Moment(epoch, step): unpack_record(measures) for epoch, step, measures in each.records
         }
@@ -155,35 +179,39 @@ def unpack_run(stored: StoredRun, materials: list[Material], arrays: Archive) ->
             segments[0].states[0].lattice, arrays["imported"], segments[0].material.space.scale
         )
         _require(imported.weights.shape == segments[0].states[0].weights.shape, "weights")
+        _require(within_reach(extremes(imported.weights), segments[0].material.space), "weights")
     run = Run(stored.experiment, Timeline(segments, stored.spacing), imported)
     run.leaf = segments[stored.leaf]
     run.go_to(*within(run, stored.present))
     return run
 
 
-def _unpack_states(stored: StoredSegment, arrays: Archive, features: int) -> list[State[Any]]:
-    settings, sizes = stored.resolved, arrays["sizes"].astype(np.int64)
-    weights, errors = (
-        arrays["weights"].astype(np.float32, copy=False),
-        arrays["errors"].astype(float),
-    )
+def _unpack_states(
+    stored: StoredSegment, arrays: Archive, material: Material, parent: Segment | None
+) -> list[State[Any]]:
+    settings, features = stored.resolved, len(material.data.features)
+    sizes, weights, errors = arrays["sizes"], arrays["weights"], arrays["errors"]
+    _require((sizes.dtype, weights.dtype, errors.dtype) == ("i8", "f4", "f8"), "number types")
     _require(settings == settings.resolved(1), "settings")
     _require(sizes.shape == (len(stored.states), 2) and sizes.min() >= 0, "sizes")
     _require(
         weights.shape == (sizes[:, 0].sum(), features) and errors.shape == weights.shape[:1],
         "sizes",
     )
-    _require(np.isfinite(weights).all(), "weights")
+    _require(weights.min() >= -_FARTHEST and weights.max() <= _FARTHEST, "weights")
+    with np.errstate(over="ignore"):
+        _require(np.isfinite(material.space.outward(extremes(weights))).all(), "weights")
+    _require(errors.min() >= 0, "errors")
     unit_ends, connection_ends = sizes.cumsum(axis=0)[:-1].T
     lattices: list[Lattice]
     if isinstance(settings, SomSettings):
         _require((sizes[:, 0] == math.prod(settings.shape or ())).all(), "sizes")
-        lattices = [som_lattice(settings)] * len(sizes)
+        lattices = [parent.states[0].lattice if parent else som_lattice(settings)] * len(sizes)
     else:
-        positions = np.split(arrays["positions"].astype(np.int64), unit_ends)
-        lattices = list(
-            map(_grown_grid, positions, np.split(arrays["connections"], connection_ends))
-        )
+        positions, connections = arrays["positions"], arrays["connections"]
+        _require(positions.dtype == connections.dtype == "i4", "number types")
+        places = np.split(positions.astype(np.int64), unit_ends)
+        lattices = list(map(_grown_grid, places, np.split(connections, connection_ends)))
     parts = zip(
         stored.states,
         lattices,
@@ -211,13 +239,12 @@ def _unpack_state(
     errors: np.ndarray,
 ) -> State[Any]:
     events, schedule, grown = stored.events, stored.schedule, isinstance(settings, IggSettings)
-    named = [
-        events.winner,
-        events.error_unit,
-        *sum(events.joined + events.cut, events.grown + events.moved),
-    ]
+    named = [events.winner, events.error_unit, *chain(events.moved, *events.joined, *events.cut)]
     _require(len(weights) == lattice.units, "sizes")
     _require(all(unit is None or 0 <= unit < lattice.units for unit in named), "events")
+    old = lattice.units - len(events.grown)
+    _require(old >= 2 and events.grown == tuple(range(old, lattice.units)), "events")
+    _require(all(rows and units and error >= 0 for rows, units, error in stored.fits), "fits")
     _require(stored.step <= stored.epoch_samples + (1 if grown else -1), "checkpoints")
     _require(0 <= schedule.start <= stored.samples and 0 <= schedule.end < 1 << 62, "schedules")
     _require(
@@ -227,6 +254,8 @@ def _unpack_state(
         "schedules",
     )
     _require(all(0 < epsilon < 1.001 for epsilon in schedule.epsilon), "schedules")
+    _require(0.001 < (schedule.guide.preserved or 1) <= 2 * MAX_UNITS, "schedules")
+    _require(_stays_stable(settings, stored), "schedules")
     moment = Moment(stored.epoch, stored.step)
     return State(
         settings,
@@ -242,6 +271,23 @@ def _unpack_state(
         stored.growth_need,
         tuple(Fit(*fit) for fit in stored.fits),
     )
+
+
+def _stays_stable(settings: SomSettings | IggSettings, stored: StoredState) -> bool:
+    """Whether ε stays below 2 on every sample to come. The kernel follows it past its schedule."""
+    schedule, length, until = stored.schedule, stored.epoch_samples, stored.schedule.guide.until
+    if isinstance(settings, IggSettings):
+        counted = stored.samples == schedule.start + min(stored.step, length)
+        last = schedule.start + length - 1
+    else:
+        counted = stored.samples == stored.epoch * length + stored.step
+        counted &= settings.guided or not until
+        last = (settings.epochs or 0) * length - 1
+        if until > stored.samples:
+            last = max(last, until + check_interval(settings, length))
+    _, epsilon = schedule.decays()
+    rise = max(epsilon.rate, 0) * (last - schedule.start)
+    return counted and (settings.batch or rise < math.log(2 / epsilon.start))
 
 
 def _require(condition: Any, what: str) -> None:

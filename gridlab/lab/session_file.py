@@ -1,33 +1,45 @@
 """A session to and from its file."""
 
 import json
-import math
 import secrets
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from gridlab.data import storage
 from gridlab.data.dataset import Dataset
-from gridlab.errors import GridlabError
+from gridlab.data.distributions import DISTRIBUTIONS
+from gridlab.data.readers.raster import MAX_IMAGE_BYTES
+from gridlab.data.scene import Scene
 from gridlab.lab import referred_data
-from gridlab.lab.archive import Archive, read_archive, write_archive
+from gridlab.lab.archive import Archive, Refusal, read_archive, write_archive
 from gridlab.lab.material import Material
 from gridlab.lab.run import Run
 from gridlab.lab.run_storage import (
     Arrays,
     RunPacker,
+    extremes,
     pack_record,
     unpack_record,
     unpack_run,
     within,
+    within_reach,
 )
-from gridlab.lab.session_schema import VERSION, Document, StoredData, StoredMaterial, StoredSnapshot
+from gridlab.lab.session_schema import (
+    VERSION,
+    Description,
+    Document,
+    StoredData,
+    StoredMaterial,
+    StoredSnapshot,
+)
 from gridlab.lab.snapshot import Snapshot
 from gridlab.training.training_set import Space
+
+Model = TypeVar("Model", bound=BaseModel)
 
 _side_files: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
@@ -107,10 +119,12 @@ def read(path: Path) -> Contents:
             _unpack_data(each, archive.under(f"data{number}"), path.parent)
             for number, each in enumerate(document.data)
         ]
-        materials = [
-            _unpack_material(data[each.data], archive[f"material{number}"], each, document)
-            for number, each in enumerate(document.materials)
-        ]
+        ends = [extremes(each.values) for each in data]
+        materials = []
+        for number, stored in enumerate(document.materials):
+            space = _unpack_space(archive[f"material{number}"], stored.unit, ends[stored.data])
+            absent = document.data[stored.data].place == "sample"
+            materials.append(Material(data[stored.data], space, absent))
         runs = [
             unpack_run(each, materials, archive.under(f"run{number}"))
             for number, each in enumerate(document.runs)
@@ -133,19 +147,22 @@ def read(path: Path) -> Contents:
 
 
 def _document(archive: Archive, name: str) -> Document:
-    try:
-        raw = json.loads(archive.document())
-    except KeyError:
-        raw = None
+    raw = archive.document()
     if not isinstance(raw, dict) or raw.get("format") != "gridlab session":
-        raise GridlabError(f"{name} is not a gridlab session.")
-    if raw["version"] > VERSION:
-        raise GridlabError(
-            f"{name} was saved by a newer gridlab, in format {raw['version']}. This one reads "
+        raise Refusal(f"{name} is not a gridlab session.")
+    if type(version := raw.get("version")) is not int or version < 1:
+        raise ValueError("it does not state its format's version")
+    if version > VERSION:
+        raise Refusal(
+            f"{name} was saved by a newer gridlab, in format {version}. This one reads "
             f"formats up to {VERSION}: upgrade it."
         )
+    return _validated(Document, raw)
+
+
+def _validated(model: type[Model], raw: Any) -> Model:
     try:
-        return Document.model_validate(raw)
+        return model.model_validate(raw)
     except ValidationError as error:
         problem = error.errors()[0]
         raise ValueError(f"at {'/'.join(map(str, problem['loc']))}: {problem['msg']}") from None
@@ -153,27 +170,48 @@ def _document(archive: Archive, name: str) -> Document:
 
 def _unpack_data(stored: StoredData, arrays: Archive, folder: Path) -> Dataset:
     if stored.file is None:
-        data = storage.unpack(stored.description, arrays)
-    else:
-        with read_archive(folder / stored.file) as own:
-            data = storage.unpack(json.loads(own.document()), own)
-    if not data.values.size or math.isinf(
-        np.fmax.reduce(data.values, None) - np.fmin.reduce(data.values, None)
-    ):
-        raise ValueError("its data are empty or hold an infinity")
+        return _checked_data(stored.description, arrays)
+    with read_archive(folder / stored.file) as own:
+        return _checked_data(own.document(), own)
+
+
+def _checked_data(raw: Any, arrays: Archive) -> Dataset:
+    description = _validated(Description, raw)
+    for number in range(len(description.labels)):
+        # Ends that went back and forth would copy the text over and over.
+        ends = arrays.get(f"label{number}_ends", np.zeros(1, int))
+        if ends.ndim != 1 or ends[0] < 0 or (ends[1:] < ends[:-1]).any():
+            raise ValueError("a label's texts overlap")
+    data = storage.unpack(description.model_dump(), arrays)
+    features = set(data.features)
+    if not features or np.count_nonzero(~np.isnan(np.fmax.reduce(data.values, axis=1))) < 2:
+        raise ValueError("its data have fewer than two rows")
+    encoded = {name for encoding in data.encodings for name in encoding.features}
+    if len(features) < len(data.features) or not encoded <= features:
+        raise ValueError("its features' names do not fit together")
+    if any(label.ndim != 1 for label in data.labels.values()):
+        raise ValueError("a label does not match the rows")
+    known = DISTRIBUTIONS.get(data.distribution or "")
+    if known and len(known.features) != len(features):
+        raise ValueError("its data do not fit their distribution")
+    if data.image and not _fits(data.image, len(features)):
+        raise ValueError("its picture does not fit the data")
     return data
 
 
-def _unpack_material(
-    data: Dataset, space: np.ndarray, stored: StoredMaterial, document: Document
-) -> Material:
-    if (
-        space.shape != (2, len(data.features))
-        or not np.isfinite(space).all()
-        or space[1].min() <= 0
-    ):
-        raise ValueError("the scaling does not fit the data")
-    centre, scale = space.astype(float)
-    return Material(
-        data, Space(centre, scale, stored.unit), document.data[stored.data].place == "sample"
+def _fits(image: Scene, bands: int) -> bool:
+    shape = tuple(-(-side // image.step) for side in (image.height, image.width))
+    return (
+        image.pixels <= image.height * image.width <= MAX_IMAGE_BYTES
+        and (image.reduced.shape, image.valid.shape) == ((*shape, bands), shape)
+        and image.valid.dtype == bool
+        and not np.isinf(image.reduced[image.valid]).any()
     )
+
+
+def _unpack_space(stored: np.ndarray, unit: float, ends: np.ndarray) -> Space:
+    if stored.shape == ends.shape and np.isfinite(stored).all():
+        centre, scale = stored.astype(float)
+        if within_reach(ends, space := Space(centre, scale, unit)):
+            return space
+    raise ValueError("its scaling does not fit the data")

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
+from gridlab.data.dataset import Encoding
 from gridlab.lab.edits import Edit
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.timeline import Mark
@@ -18,7 +19,40 @@ Measures = dict[str, int | float | None]  # a history record; null where a measu
 
 
 class Stored(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class StoredSource(Stored):
+    paths: list[str]
+    options: dict[str, Any]
+    checksum: str
+    text: str | None
+    example: str | None
+
+
+class StoredImage(Stored):
+    height: Annotated[Count, Field(gt=0)]
+    width: Annotated[Count, Field(gt=0)]
+    step: Annotated[Count, Field(gt=0)]
+    pixels: Count
+    sampled: bool
+    georeference: list[tuple[Count, Count, Count, str | int | float | list[int | float]]]
+    source: StoredSource
+
+
+class Description(Stored):
+    """The types of what gridlab.data.storage writes, which it does not check itself."""
+
+    name: str
+    features: list[str]
+    labels: list[str]
+    distribution: str | None
+    finite: bool
+    source: StoredSource | None
+    encodings: list[Encoding]
+    image: StoredImage | None
+    notes: list[str]
+    left_out: list[str]
 
 
 class StoredData(Stored):
@@ -34,10 +68,10 @@ class StoredMaterial(Stored):
 
 
 class StoredState(Stored):
-    epoch: Count
+    epoch: Annotated[Count, Field(lt=1 << 32)]  # so that a float still tells its parts apart
     step: Count
     samples: Count
-    epoch_samples: Annotated[Count, Field(gt=0)]
+    epoch_samples: Annotated[Count, Field(gt=0, lt=1 << 36)]
     calm_epochs: Count
     schedule: Schedule
     events: Events

@@ -32,6 +32,7 @@ class Topography:
     phi: Phi
     evidence: Evidence
     finite: bool
+    max_age: int | None
 
     @property
     def links(self) -> np.ndarray:
@@ -83,11 +84,19 @@ class Topography:
 
     @cached_property
     def description_error(self) -> float:
-        """ρ (eq. 16): the largest distance of a row from its unit, among rows whose link lives."""
-        errors = self.placement.errors
-        if not self.made.alive.all():
+        """ρ (eq. 16): the largest distance of a row of the dense part from its unit.
+
+        Ageing forgets what a unit meets less often than once in `max_age` wins. So with ageing,
+        that share of each unit's rows, the farthest, is not of the dense part, nor is a row whose
+        link has died.
+        """
+        errors, winners = self.placement.errors, self.placement.winners
+        if self.max_age is not None:
             keys = pair_keys(self.placement.nearest, self.phi.units)
-            errors = errors[find_keys(keys, self.made.keys[self.made.alive]) >= 0]
+            rows = np.flatnonzero(find_keys(keys, self.made.keys[self.made.alive]) >= 0)
+            rows = rows[np.lexsort((-errors[rows], winners[rows]))]
+            ranks = np.arange(len(rows)) - np.searchsorted(winners[rows], winners[rows])
+            errors = errors[rows[ranks >= self.hits[winners[rows]] // (self.max_age + 1)]]
         return float(np.nanmax(errors, initial=0))
 
 
@@ -107,7 +116,9 @@ def topography(
         raise GridlabError("There is no row with a value to measure the map on.")
     links = Links.of(placement, values, map.lattice.units, max_age, shuffle)
     phi = Phi.of(map.lattice, links.pairs[links.alive])
-    return Topography(map, placement, links, phi, weigh(map, values, placement, links, phi), finite)
+    return Topography(
+        map, placement, links, phi, weigh(map, values, placement, links, phi), finite, max_age
+    )
 
 
 def settled_topography(

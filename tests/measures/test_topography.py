@@ -102,3 +102,12 @@ def test_a_row_with_gaps_does_not_look_better_fitted():
     np.testing.assert_array_equal(measured.placement.errors, [2, 2, nan])
     assert measured.placement.winners.tolist() == [0, 0, -1]
     assert measured.quantization_error == 2
+
+
+def test_ageing_keeps_thin_noise_out_of_the_description_error():
+    rng = np.random.default_rng(0)
+    chain = Map.rectangular((20,), np.column_stack([np.arange(20), np.zeros(20)]))
+    line = np.column_stack([rng.uniform(-0.5, 19.5, 20_000), np.zeros(20_000)])
+    values = np.vstack([line, rng.uniform((0, -10), (19, 10), (200, 2))])
+    assert topography(chain, values).description_error > 9
+    assert topography(chain, values, max_age=20).description_error == pytest.approx(0.5, abs=0.03)

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gridlab.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from gridlab.data.read import read_data
     from gridlab.errors import GridlabError
@@ -12,7 +14,6 @@ if TYPE_CHECKING:
     from gridlab.measures.product import topographic_product
     from gridlab.measures.topography import topography
 
-__version__ = "0.1.0"
 __all__ = [
     "IGG",
     "SOM",

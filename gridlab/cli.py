@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from gridlab import __version__
 from gridlab.errors import GridlabError
+from gridlab.version import __version__
 
 # Each is a module of gridlab.commands with `add_arguments` and `run`, imported only when called.
 COMMANDS = {

@@ -84,27 +84,26 @@ class Session:
         run.measure_as(experiment)
 
     def replace_run(self, run: Run) -> None:
-        """Put another run in front. One that would be lost stays as a snapshot."""
-        old = self.run
-        if run is not old and old is not self.rival and not old.untouched and not self._keeps(old):
-            tip = old.leaf.states[-1]
-            reading = Reading.live(old.map_of(tip), tip, old.leaf.material, old.max_age)
-            old.go_to(old.leaf, tip)
-            self.snapshots.append(Snapshot.of(old, f"Earlier run: {title(old)}", reading))
+        """Put another run in front. The rival's place, if it was the rival, goes to the old one."""
+        if run is self.rival:
+            self.rival = self.run
+        elif run is not self.run:
+            self._keep(self.run)
         self.run = run
-        if self.rival and self.rival is run:
-            self.rival = old
         if self.rival and not _same_data(self.rival, run):
             self.drop_rival()
+        in_use = [each.material for each in (run, self.rival) if each]
         for material in self.materials():
-            if material is not run.material and not (
-                self.rival and material is self.rival.material
-            ):
+            if material not in in_use:
                 material.release()
 
-    def _keeps(self, run: Run) -> bool:
-        """Whether a snapshot leads back to `run`; its timeline then holds the rest."""
-        return any(snapshot.run is run for snapshot in self.snapshots)
+    def _keep(self, run: Run) -> None:
+        """Make sure that a snapshot leads back to `run`. Its timeline then holds the rest."""
+        if not run.untouched and not any(snapshot.run is run for snapshot in self.snapshots):
+            tip = run.leaf.states[-1]
+            reading = Reading.live(run.map_of(tip), tip, run.leaf.material, run.max_age)
+            run.go_to(run.leaf, tip)
+            self.snapshots.append(Snapshot.of(run, f"Earlier run: {title(run)}", reading))
 
     def take_snapshot(self, name: str, reading: Reading | None = None) -> Snapshot:
         self.snapshots.append(Snapshot.of(self.run, name, reading or self.run.measure()))
@@ -126,10 +125,9 @@ class Session:
             self.replace_run(self.rival)
 
     def drop_rival(self) -> None:
-        rival, self.rival = self.rival, None
-        if rival:
-            self.run, front = rival, self.run
-            self.replace_run(front)
+        if self.rival:
+            self._keep(self.rival)
+        self.rival = None
 
 
 def _same_data(one: Run, other: Run) -> bool:

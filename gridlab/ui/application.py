@@ -15,7 +15,7 @@ from gridlab.ui.messages import explain, start_log, warn
 from gridlab.ui.window import MainWindow
 
 
-def run_application(files: Sequence[Path], as_command: Callable[[Run], str]) -> int:
+def create_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("gridlab")
     application.setDesktopFileName("gridlab")
@@ -24,6 +24,12 @@ def run_application(files: Sequence[Path], as_command: Callable[[Run], str]) -> 
     start_log()
     # The two threads hand the GIL over many times a frame; the default would wait 5 ms each time.
     sys.setswitchinterval(0.0005)
+    gc.freeze()  # a full collection over the libraries' objects would stall a frame
+    return application
+
+
+def run_application(files: Sequence[Path], as_command: Callable[[Run], str]) -> int:
+    application = create_application()
     window = MainWindow(as_command)
     # Without a hook PyQt aborts on an error in a slot, and the session would go with it.
     sys.excepthook = lambda _, error, __: warn(window, explain(error))
@@ -31,7 +37,6 @@ def run_application(files: Sequence[Path], as_command: Callable[[Run], str]) -> 
     pulse = QTimer(window)  # Python sees a signal only while it runs
     pulse.timeout.connect(lambda: None)
     pulse.start(250)
-    gc.freeze()  # a full collection over the libraries' objects would stall a frame
     window.show()
     window.start(files)
     code = application.exec()

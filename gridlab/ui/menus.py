@@ -8,7 +8,6 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QMenu, QMessageBox, QToolBar
 
-from gridlab import __version__
 from gridlab.lab.display.frame import Display
 from gridlab.lab.exports.kinds import EXPORTS
 from gridlab.lab.exports.recipe import as_python
@@ -16,6 +15,7 @@ from gridlab.ui.documents import opening_session, recent_files
 from gridlab.ui.icons import icon
 from gridlab.ui.messages import open_dialog, plain_label
 from gridlab.ui.theme import Theme
+from gridlab.version import __version__
 
 if TYPE_CHECKING:
     from gridlab.ui.window import MainWindow
@@ -324,7 +324,8 @@ class Menus:
 
     def _about(self) -> None:
         text = (
-            f"gridlab {__version__}\n\nThe topographic function: Villmann, Der, Herrmann and "
+            f"gridlab {__version__}\n\nThe topographic function: Villmann, "
+            "Der, Herrmann and "
             "Martinetz, 1994.\n"
             "Incremental Grid Growing: Blackmore and Miikkulainen, 1993.\n\nBuilt on PyQt6, which "
             "is under the GPL, version 3."

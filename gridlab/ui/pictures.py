@@ -111,7 +111,7 @@ def write_gif(images: Sequence[QImage], path: Path) -> None:
     frames = []
     for image in images:
         check_interrupted()
-        frames.append(_pillow(image).quantize(method=2))  # an octree: fast, and with no dither
+        frames.append(_pillow(image).quantize())  # by median cut, with no dither
     durations = [130] * (len(frames) - 1) + [2000]
     with replacing(path) as temporary:
         frames[0].save(

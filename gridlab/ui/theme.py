@@ -9,9 +9,10 @@ from PyQt6.QtWidgets import QApplication
 
 from gridlab.lab.colours import CATEGORIES
 
-__all__ = ["CATEGORIES", "Theme", "apply_theme", "ink", "style_plot"]
+__all__ = ["ACCENT", "CATEGORIES", "Theme", "apply_theme", "ink", "style_plot"]
 
 Theme = Literal["system", "light", "dark"]
+ACCENT = "#1f7fc0"
 Role = QPalette.ColorRole
 
 
@@ -78,7 +79,7 @@ def apply_theme(theme: Theme) -> None:
         ((Role.Base, Role.ToolTipBase), colours.paper),
         ((Role.AlternateBase,), colours.window),
         ((Role.PlaceholderText,), colours.faint),
-        ((Role.Highlight, Role.Accent), "#1f7fc0"),
+        ((Role.Highlight, Role.Accent), ACCENT),
         ((Role.HighlightedText,), "#ffffff"),
         ((Role.Link,), colours.unit),
     ]:
@@ -89,6 +90,9 @@ def apply_theme(theme: Theme) -> None:
             QPalette.ColorGroup.Disabled, role, QColor("#6f7780" if dark else "#a3aab2")
         )
     QApplication.setPalette(palette)
+    if dark:  # Fusion outlines a check box in a shade of the window, which hides it here
+        palette.setColor(Role.Base, QColor("#4a505a"))
+    QApplication.setPalette(palette, "QCheckBox")
 
 
 class _PlotStyle(QObject):

@@ -66,7 +66,6 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("gridlab")
         self.setAcceptDrops(True)
         self._restore_layout()
-        self.timeline.scrubber.setFocus()
 
     def _find_shelter(self) -> Shelter | None:
         try:
@@ -114,6 +113,7 @@ class MainWindow(QMainWindow):
             hints.colorSchemeChanged.connect(self._repaint)
 
     def start(self, files: Sequence[Path] = ()) -> None:
+        self.timeline.scrubber.setFocus()
         self.worker.start()
         self.worker.open(opening_session, "Preparing the data", then=lambda _: self._welcome(files))
 
@@ -161,7 +161,7 @@ class MainWindow(QMainWindow):
         )
         self.resizeDocks([self.input, self.phi], [height * 62 // 100, height * 38 // 100], down)
         self.resizeDocks(
-            [self._settings, self.snapshots], [height * 74 // 100, height * 26 // 100], down
+            [self._settings, self.snapshots], [height * 77 // 100, height * 23 // 100], down
         )
 
     def _restore_layout(self) -> None:

@@ -63,7 +63,7 @@ def limits(values: np.ndarray) -> tuple[float, float]:
     if not len(known):
         return 0.0, 1.0
     low, high = known[len(known) // 10], known[-1 - len(known) // 10]
-    if high > low:
+    if high - low > 1e-5 * max(abs(low), abs(high)):  # or the colours would show rounding
         known = known[(known >= low - (high - low)) & (known <= high + (high - low))]
     return float(known[0]), float(known[-1])
 

@@ -19,6 +19,7 @@ from gridlab.training.som_settings import SomSettings
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.settings_form import FRESH_MARK, SettingsForm
+from gridlab.ui.theme import ACCENT
 from gridlab.ui.worker import Worker
 
 _METHODS: dict[str, tuple[type[SomSettings | IggSettings], str]] = {
@@ -91,6 +92,7 @@ class ExperimentPanel(QScrollArea):
         for kind, button in self.methods.items():
             button.setCheckable(True)
             button.setAutoExclusive(True)
+            button.setStyleSheet(f":checked {{ background-color: {ACCENT}; color: white; }}")
             button.setToolTip(
                 tooltip(f"{_METHODS[kind][1]}\n{FRESH_MARK} A change starts a fresh run.")
             )
@@ -127,7 +129,7 @@ class ExperimentPanel(QScrollArea):
         self.setWidgetResizable(True)
         self.setFrameShape(self.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(round(self.fontMetrics().horizontalAdvance("Disconnect above") * 2.5))
+        self.setMinimumWidth(round(self.fontMetrics().horizontalAdvance("Disconnect above") * 2.65))
         self.methods["igg"].setChecked(True)
         self._offer_sources(None)
         self._arrange()

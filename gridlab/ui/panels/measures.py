@@ -35,10 +35,11 @@ def verdict_markup(measured: Measured | None, name: str = "") -> str:
     headline, _, findings = html.escape(topography.verdict).partition(": ")
     if product is not None and math.isnan(product):
         findings += " P is undefined, because two units have the same weight."
+    pathless = topography.k_minus == 1 - topography.phi.units
     figures = {
         "Φ(0)": f"{topography.phi(0):.3g}",
         "k⁺": str(topography.k_plus),
-        "k⁻": _signed(topography.k_minus),
+        "k⁻": _signed(topography.k_minus) + " (no path)" * pathless,
         "P": "…" if product is None else _signed(product, ".4f"),
         "QE": f"{topography.quantization_error:.3g}",
         "TE": _signed(topography.topographic_error, ".1%"),
@@ -61,7 +62,7 @@ class PhiReport(QWidget):
         super().__init__()
         self.plot, self.text = PhiView(state), QTextBrowser()
         self.text.setFrameShape(self.text.Shape.NoFrame)
-        self.text.setPlaceholderText("Φ and its verdict appear here once there are data.")
+        self.text.setPlaceholderText("The verdict appears here.")
         self.text.setToolTip(
             tooltip(
                 "Φ(0) is 0 if and only if the topology is preserved. k⁺ and k⁻ are the ranges of "

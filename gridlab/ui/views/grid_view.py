@@ -106,12 +106,20 @@ class GridView(MapView):
                     image.size() * max(1200 // max(image.width(), image.height()), 1)
                 )
             painter.drawImage(QRectF(QPointF(*corners[0]), QPointF(*corners[1])), image)
+            if layout.span == 1 and cell > 12:
+                self._paint_rules(painter, corners, cell)
             self._paint_connections(painter, frame, units, 1)
         painter.setPen(QColor(ink().text))
         if layout.captions and cell * frame.map.lattice.positions[:, 1].max() > 24:
             for x, y, name in layout.captions:
                 painter.drawText(QPointF(*self.to_pixels(np.array([x, y]))) - QPointF(0, 3), name)
         self._paint_texts(painter, frame, units, colours)
+
+    def _paint_rules(self, painter: QPainter, corners: np.ndarray, cell: float) -> None:
+        (left, top), (right, bottom) = corners
+        rules = [((x, top), (x, bottom)) for x in np.arange(left, right, cell)]
+        rules += [((left, y), (right, y)) for y in np.arange(top, bottom, cell)]
+        lines(painter, np.array(rules), pen(ink().paper, 1, 0.45))
 
     def _paint_connections(
         self, painter: QPainter, frame: Frame, units: np.ndarray, width: float

@@ -36,37 +36,47 @@ def paint_bar(painter: QPainter, area: QRectF, low: str, high: str) -> None:
 
 
 def paint_legend(painter: QPainter, area: QRectF, colouring: Colouring) -> None:
-    """Two lines: the title, and then a bar or swatches."""
-    metrics, half = painter.fontMetrics(), area.height() / 2
-    top, bottom = area.adjusted(0, 0, 0, -half), area.adjusted(0, half, 0, 0)
-    title = metrics.elidedText(colouring.title, Qt.TextElideMode.ElideMiddle, int(area.width()))
+    """Two lines: the title over a bar, or the title and then swatches."""
     painter.setPen(QColor(ink().text))
-    painter.drawText(top, Qt.AlignmentFlag.AlignCenter, title)
+    if colouring.names:
+        _paint_swatches(painter, area, colouring)
+        return
+    half, margin = area.height() / 2, max(area.width() - 320, 0) / 2
+    title = painter.fontMetrics().elidedText(
+        colouring.title, Qt.TextElideMode.ElideMiddle, int(area.width())
+    )
+    painter.drawText(area.adjusted(0, 0, 0, -half), Qt.AlignmentFlag.AlignCenter, title)
     if colouring.limits:
-        margin = max(bottom.width() - 320, 0) / 2
         paint_bar(
             painter,
-            bottom.adjusted(margin, 0, -margin, 0),
+            area.adjusted(margin, half, -margin, 0),
             *limit_texts(colouring.values, colouring.limits),
         )
-    elif colouring.names and colouring.palette is not None:
-        names = [
-            metrics.elidedText(name, Qt.TextElideMode.ElideRight, 130)
-            for name in colouring.names[:40]
-        ]
-        ends = np.cumsum([metrics.horizontalAdvance(name) + 22 for name in names])
-        fits = len(names) == len(colouring.names) and ends[-1] <= area.width()
-        shown = len(names) if fits else int(np.searchsorted(ends, area.width() - 64))
-        left = area.left() + ((area.width() - ends[-1]) / 2 if fits else 0)
-        starts = (left + np.append(0, ends)).tolist()
-        for name, colour, x in zip(
-            names[:shown], packed(colouring.palette).tolist(), starts, strict=False
-        ):
-            painter.fillRect(QRectF(x, bottom.center().y() - 5, 10, 10), QColor(colour))
-            painter.drawText(QRectF(x + 14, bottom.top(), 140, half), _LEFT, name)
-        if not fits:
-            painter.drawText(
-                QRectF(starts[shown], bottom.top(), 90, half),
-                _LEFT,
-                f"+{len(colouring.names) - shown:,} more",
-            )
+
+
+def _paint_swatches(painter: QPainter, area: QRectF, colouring: Colouring) -> None:
+    assert colouring.palette is not None
+    metrics, half, names = painter.fontMetrics(), area.height() / 2, colouring.names
+    texts = [
+        metrics.elidedText(text, Qt.TextElideMode.ElideRight, 130)
+        for text in (f"{colouring.title}:", *names[:60])
+    ]
+    entries = list(zip(texts, [None, *packed(colouring.palette).tolist()], strict=False))
+
+    def width(entry: tuple[str, int | None]) -> int:
+        return metrics.horizontalAdvance(entry[0]) + (8 if entry[1] is None else 22)
+
+    lines: list[list[tuple[str, int | None]]] = [[], []]
+    for line in lines:
+        while entries and sum(map(width, [*line, entries[0]])) <= area.width():
+            line.append(entries.pop(0))
+    if (lacking := len(names) + 1 - sum(map(len, lines))) and (dropped := len(lines[1][-2:])):
+        lines[1][-2:] = [(f"+{lacking + dropped:,} more", None)]
+    for row, line in enumerate(lines):
+        x = area.center().x() - sum(map(width, line)) / 2
+        y = area.top() + half * (row if lines[1] else 0.5)
+        for text, colour in line:
+            if colour is not None:
+                painter.fillRect(QRectF(x, y + half / 2 - 5, 10, 10), QColor(colour))
+            painter.drawText(QRectF(x + 14 * (colour is not None), y, 140, half), _LEFT, text)
+            x += width((text, colour))

@@ -1,0 +1,157 @@
+"""The sections that set gridlab against its peers."""
+
+from functools import cache, partial
+
+import numpy as np
+from bench import duration, figure, met, table
+from ours import batch_som
+from workloads import BATCH_EPOCHS, WORKLOADS
+
+import gridlab
+from gridlab.training.som import SomTrainer
+from gridlab.training.som_settings import SomSettings
+from gridlab.training.training_set import TrainingSet
+
+_HEADER = ["workload", "peer", "gridlab", "peer's", "ratio", "target", ""]
+_LEAST_SAMPLES = 200_000
+_GROWN_UNITS = 1000
+_CHECKED_ROWS = 5000
+
+
+def _workloads(names, uniform):
+    return [(name, WORKLOADS[name]._replace(uniform=uniform)) for name in names]
+
+
+@cache
+def _trained(workload):
+    return batch_som(workload.shape).fit(workload.values()).map_.weights
+
+
+def _row(name, results, peers, target, shown=duration, quality=None):
+    """gridlab against the fastest of `peers`; nothing if none of them ran."""
+    if ran := [peer for peer in peers if peer in results]:
+        peer = min(ran, key=lambda peer: results[peer][0])
+        (ours, our_result), (theirs, their_result) = results["gridlab"], results[peer]
+        row = [name, peer, shown(ours), shown(theirs), f"{theirs / ours:.1f}×", f"{target}×"]
+        qualities = [quality(our_result), quality(their_result)] if quality else []
+        yield [*row, met(theirs / ours >= target), *qualities]
+
+
+def _errors(workload, weights):
+    map = gridlab.Map.rectangular(workload.shape, weights)
+    measured = gridlab.topography(map, workload.values())
+    return f"{measured.quantization_error:.4g}, {measured.topographic_error:.3f}"
+
+
+def _rate(samples, seconds):
+    return figure(samples / seconds)
+
+
+def online(bench, uniform=False):
+    def rows():
+        for name, workload in _workloads("SML" if uniform else "SMLX", uniform):
+            epochs = _LEAST_SAMPLES // workload.rows if name == "S" else 1
+            # numbasom cuts its neighbourhood off at a radius that ends at 1, about σ = 0.5.
+            rivals = [("numbasom", "peers.numbasom_online", 0.5, 10)]
+            rivals += [("chi-som", "peers.chisom_online", 1, 2)] * (name == "L")
+            for peer, task, sigma_end, target in rivals:
+                ours = ("ours.online", workload, epochs, sigma_end)
+                results = bench.race({"gridlab": ours, peer: (task, workload, epochs)})
+                shown, quality = partial(_rate, epochs * workload.rows), partial(_errors, workload)
+                yield from _row(name, results, [peer], 1 if uniform else target, shown, quality)
+
+    header = [*_HEADER, "QE, TE", "peer's QE, TE"]
+    table(_title("Online training, samples a second", uniform), header, rows())
+
+
+def _start(workload):
+    """The weights that gridlab starts from. It is timed finding them; the peers are given them."""
+    rows = TrainingSet.of(workload.values())
+    return rows.space.outward(SomTrainer(rows).start(SomSettings(shape=workload.shape)).weights)
+
+
+def batch(bench, uniform=False):
+    def shown(seconds):
+        return duration(seconds / BATCH_EPOCHS)
+
+    def rows():
+        for name, workload in _workloads("SML" if uniform else "SMLX", uniform):
+            start = _start(workload)
+            results = bench.race(
+                {
+                    "gridlab": ("ours.batch", workload),
+                    "faiss": ("peers.separable_batch", workload, start, "faiss"),
+                    "numpy": ("peers.separable_batch", workload, start, "numpy"),
+                    "fastersom": ("peers.fastersom_batch", workload, start),
+                }
+            )
+            quality = partial(_errors, workload)
+            for peers, target in ((["faiss", "numpy"], 2), (["fastersom"], 4)):
+                yield from _row(name, results, peers, 1 if uniform else target, shown, quality)
+
+    header = [*_HEADER, "QE, TE", "peer's QE, TE"]
+    table(_title("Batch training, an epoch", uniform), header, rows())
+
+
+def _wrong_pairs(workload, found):
+    values, weights = workload.values()[:_CHECKED_ROWS].astype(float), _trained(workload)
+    exact = np.argsort((weights**2).sum(axis=1) - 2 * values @ weights.T, axis=1)[:, :2]
+    return f"{(found[:_CHECKED_ROWS] != exact).any(axis=1).mean():.2%}"
+
+
+def nearest(bench, uniform=False):
+    def rows():
+        for name, workload in _workloads("SML" if uniform else "SMLX", uniform):
+            given = (workload, _trained(workload))
+            peers = {peer: ("peers.nearest", *given, peer) for peer in ("faiss", "numpy")}
+            results = bench.race({"gridlab": ("ours.nearest", *given), **peers})
+            target = 1 if uniform else 2 if name == "L" else 3
+            yield from _row(name, results, peers, target, quality=partial(_wrong_pairs, workload))
+
+    header = [*_HEADER, "wrong pairs", "peer's wrong pairs"]
+    table(_title("The two nearest units", uniform), header, rows())
+
+
+def _against_dbgsom(bench, task, target, uniform):
+    for name, workload in _workloads("SM", uniform):
+        given = (workload, _trained(workload))
+        results = bench.race(
+            {"gridlab": (f"ours.{task}", *given), "dbgsom": (f"peers.dbgsom_{task}", *given)}
+        )
+        yield from _row(name, results, ["dbgsom"], 1 if uniform else target)
+
+
+def phi(bench, uniform=False):
+    rows = _against_dbgsom(bench, "phi", 20, uniform)
+    table(_title("Φ from data and map", uniform), _HEADER, rows)
+
+
+def product(bench, uniform=False):
+    rows = _against_dbgsom(bench, "product", 2, uniform)
+    table(_title("The topographic product", uniform), _HEADER, rows)
+
+
+def _grown(workload, weights):
+    map, values = gridlab.Map.rectangular([len(weights)], weights), workload.values()
+    return f"{len(weights):,}, {map.distances(values, map.nearest(values)).mean():.4g}"
+
+
+def growth(bench):
+    def rows():
+        for name, workload in _workloads("SM", False):
+            given = (workload, _GROWN_UNITS)
+            results = bench.race(
+                {"gridlab": ("ours.growth", *given), "dbgsom": ("peers.dbgsom_growth", *given)}
+            )
+            yield from _row(name, results, ["dbgsom"], 2, quality=partial(_grown, workload))
+
+    table(f"Growth to {_GROWN_UNITS:,} units", [*_HEADER, "units, QE", "peer's units, QE"], rows())
+
+
+def uniform(bench):
+    for section in (online, batch, nearest, phi):
+        section(bench, uniform=True)
+
+
+def _title(title, uniform):
+    return title + ", on uniform data" * uniform

@@ -1,0 +1,106 @@
+"""Time gridlab against its peers, and print the results as Markdown.
+
+The peers are installed from PyPI on first use, each in an environment of its own.
+"""
+
+import argparse
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numba
+import numpy as np
+import platformdirs
+import ratios
+import scaling
+import wide
+from bench import PEERS, Bench
+from worker import cpu_information
+
+import gridlab
+
+
+def window(bench):
+    subprocess.run([sys.executable, Path(__file__).with_name("window.py")], check=True)
+
+
+SECTIONS = {
+    "online": ratios.online,
+    "batch": ratios.batch,
+    "nearest": ratios.nearest,
+    "phi": ratios.phi,
+    "product": ratios.product,
+    "growth": ratios.growth,
+    "uniform": ratios.uniform,
+    "wide": wide.wide,
+    "scaling": scaling.scaling,
+    "compile": scaling.cold_compile,
+    "huge": scaling.huge,
+    "window": window,
+}
+_ON_REQUEST = ("huge", "window")
+
+
+def _options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help=f"of {', '.join(SECTIONS)}; by default all but {' and '.join(_ON_REQUEST)}",
+    )
+    parser.add_argument(
+        "--python313",
+        default=sys.executable if sys.version_info >= (3, 13) else shutil.which("python3.13"),
+        help="a Python 3.13, for chi-som and dbgsom",
+    )
+    parser.add_argument(
+        "--peers",
+        type=Path,
+        default=platformdirs.user_cache_path("gridlab-peers"),
+        help="the folder for the peers' environments (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--without",
+        action="append",
+        default=[],
+        choices=PEERS,
+        help="leave a peer out; fastersom's PyTorch can be a download of several GB",
+    )
+    parser.add_argument(
+        "--image", action="append", default=[], type=Path, help="one more case for `wide`"
+    )
+    parser.add_argument("--turns", type=int, default=3, help="for each side; its best time counts")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(sorted(unknown))}")
+    return options
+
+
+def _hardware():
+    information = cpu_information()
+    name = re.search(r"model name\s*: (.*)", information)
+    vectors = [flag for flag in ("avx512f", "avx2", "asimd") if flag in information.split()]
+    parts = [name[1] if name else platform.processor(), platform.machine(), *vectors[:1]]
+    return f"{', '.join(parts)}, {os.cpu_count()} cores, {platform.system()}"
+
+
+def main():
+    options = _options()
+    print(f"{_hardware()}; Python {platform.python_version()}.\n")
+    with closing(Bench(options)) as bench:
+        for name in options.sections or [name for name in SECTIONS if name not in _ON_REQUEST]:
+            SECTIONS[name](bench)
+            bench.close()
+    versions = {module.__name__: module.__version__ for module in (gridlab, numba, np)}
+    versions |= {f"{peer} (peer)": version for peer, version in bench.versions.items()}
+    print(", ".join(f"{name} {version}" for name, version in versions.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -83,7 +83,7 @@ class MainWindow(QMainWindow):
         self.input = InputPane(state, self._rival_state, self.transport.edit)
         self.grid = GridPane(state, self._rival_state)
         self.planes = PlanesPane(state)
-        self.picture = PicturePane(state, lambda: exporting.result("picture"))
+        self.picture = PicturePane(state, self._rival_state, lambda: exporting.result("picture"))
         self.phi = PhiPane(state, self.show_help)
         self.history = HistoryPane(state, self.transport.seek)
         self.clusters = ClustersPane(
@@ -293,6 +293,7 @@ class MainWindow(QMainWindow):
             )
         )
         open_dialog(dialog, modal=False)
+        dialog.start()
 
     def _compare(self, named: Sequence[tuple[str, Frame]]) -> None:
         open_dialog(CompareDialog(self, named, self.state.choices), modal=False)

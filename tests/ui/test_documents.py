@@ -172,7 +172,6 @@ def test_a_gallery_entry_and_a_compared_lattice_open_in_the_window(user):
 
     user.press("Which Lattice Fits My Data?")
     dialog = user.dialog(LatticeDialog)
-    user.click(dialog.start_button)
     user.wait(dialog.start_button.isEnabled)
     last_seed = dialog.table.model().index(0, dialog.table.columnCount() - 1)
     dialog.table.scrollTo(last_seed)

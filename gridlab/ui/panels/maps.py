@@ -34,7 +34,7 @@ _TOOLS: dict[Tool, tuple[str, str]] = {
 
 
 def show_pair(
-    views: Sequence[MapView], frames: Sequence[Frame | None], names: Sequence[str]
+    views: Sequence[MapView | PictureView], frames: Sequence[Frame | None], names: Sequence[str]
 ) -> None:
     """Show one frame, or two side by side under their names."""
     for view, frame, name in zip(views, frames, names, strict=True):
@@ -44,7 +44,7 @@ def show_pair(
             view.show_frame(frame)
 
 
-def _show_runs(views: Sequence[MapView], display: Display) -> None:
+def _show_runs(views: Sequence[MapView | PictureView], display: Display) -> None:
     frames = display.frame, display.rival
     show_pair(
         views,
@@ -190,10 +190,13 @@ class PlanesPane(Pane):
 
 
 class PicturePane(Pane):
-    def __init__(self, state: ViewState, save: Callable[[], None]) -> None:
+    def __init__(self, state: ViewState, rival_state: ViewState, save: Callable[[], None]) -> None:
         super().__init__("Picture")
-        self.picture = self.view = PictureView(state)
-        self.setWidget(self.view)
+        self.view = PictureView(state)
+        self.views = self.view, PictureView(rival_state)
+        self.views[1].hide()
+        self.picture = SideBySide(*self.views)
+        self.setWidget(self.picture)
         self.note = plain_label()
         self.save = Button(
             "Save picture…", "Save the pseudo-colour picture at full size.", lambda _: save()
@@ -201,7 +204,7 @@ class PicturePane(Pane):
         self.add_controls([self.note, self.save])
 
     def refresh(self, display: Display) -> None:
-        self.view.show_frame(display.frame)
+        _show_runs(self.views, display)
         if self.changed(data := display.frame.data):
             step = data.image.step * picture_step(data) if data.image else 1
             self.note.setText(f"A reduced copy, 1 : {step}" if step > 1 else "")

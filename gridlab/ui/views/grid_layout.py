@@ -70,6 +70,7 @@ def _slices(lattice: Rectangular) -> GridLayout:
         if len(rest) > 1
         else min(sheets, math.ceil(math.sqrt(1.3 * sheets * height / width)))
     )
+    across = math.ceil(sheets / math.ceil(sheets / across))  # rows of even length
     gap = 1 + max(height, width) // 5
     corners = np.column_stack(np.divmod(np.arange(sheets), across)[::-1]) * (
         width + 1,

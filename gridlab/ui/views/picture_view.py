@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QWidget
 from gridlab.lab.display.frame import Frame
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
+from gridlab.ui.views.overlays import paint_notes
 from gridlab.ui.views.painting import image_of, unit_colours
 
 _EMPTY = "Open a multi-band TIFF, PNG or JPEG, and the map colours it here."
@@ -18,6 +19,7 @@ class PictureView(QWidget):
         super().__init__()
         self.state = state
         self.frame: Frame | None = None
+        self.heading = ""
         self._image: tuple[object, QImage] = None, QImage()
         self.setMouseTracking(True)
         self.setMinimumSize(120, 120)
@@ -74,6 +76,8 @@ class PictureView(QWidget):
                 QPainter.RenderHint.SmoothPixmapTransform, area.width() < 2 * units.shape[1]
             )
             painter.drawImage(area, self.image())
+            if self.heading:
+                paint_notes(painter, QRectF(self.rect()), [(self.heading, ink().text)])
 
     def _unit_at(self, position: QPointF) -> int | None:
         if (units := self._units()) is None:

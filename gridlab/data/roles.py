@@ -145,6 +145,8 @@ def _why_no_feature(table: Table, columns: list[Column], index: int) -> str:
     if column.coded or named_like_id(column.name) or (index == 0 and _is_id(table, columns)):
         return "ID"
     numbers = column.numbers
+    if words == "year" and np.nanmin(numbers) >= 1000:
+        return "date"
     counts = index == 0 or numbers[0] in (0, 1) or words == "year"
     if (
         counts

@@ -9,6 +9,7 @@ from gridlab.lab.workbench import Workbench
 AUTOSAVE = "autosave.gridlab"
 _FIRST_SECONDS = 3
 _EVERY_SECONDS = 15
+_LONGEST_SECONDS = 120
 _SHARE = 0.03  # of the time, at most
 
 
@@ -29,8 +30,11 @@ class Autosave:
 
     def write(self, bench: Workbench) -> None:
         start, self._due, self._written = time.monotonic(), None, bench.fingerprint()
+        self._interval = _LONGEST_SECONDS  # stays if the write fails
         bench.write(self.folder / AUTOSAVE, data_folder=self.folder)
-        self._interval = max(_EVERY_SECONDS, min((time.monotonic() - start) / _SHARE, 120))
+        self._interval = max(
+            _EVERY_SECONDS, min((time.monotonic() - start) / _SHARE, _LONGEST_SECONDS)
+        )
 
     def clear(self) -> None:
         """Drop the copy, once its work has been saved or given up."""

@@ -199,6 +199,7 @@ class Run:
                 data = edit.applied(self.data, len(self.timeline.segments[0].material.data.values))
                 material = Material(data, material.space)
                 material.rows  # noqa: B018  (refuses a stroke that leaves too few)
+                self.material.release()
                 state = replace(state, events=Events(grown=state.events.grown))
         self.segment.pin(self.state)
         self.leaf = Segment(material, settings, [state], self.segment, edit)

@@ -188,7 +188,11 @@ class Workbench:
         session = self.session
         runs = [run for run in session.runs() if not run.untouched]
         tips = [(each, each.states[-1].moment) for run in runs for each in run.timeline.segments]
-        return (*tips, *((each, each.name, each.note) for each in session.snapshots))
+        return (
+            *tips,
+            *(run.first for run in runs),
+            *((each, each.name, each.note) for each in session.snapshots),
+        )
 
     @property
     def unsaved(self) -> bool:

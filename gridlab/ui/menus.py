@@ -216,14 +216,14 @@ class Menus:
     def _run(self) -> None:
         window, transport, add = self._window, self._window.transport, self._add
         moves = {
-            "skip-previous": add(
+            "reset": add(
                 "&Reset",
                 "Go back to the start. Nothing is lost.",
                 transport.reset,
                 "Ctrl+R",
                 lambda d: _has_begun(d) or d.can_undo,
             ),
-            "step-backward": add(
+            "back": add(
                 "Step &Back",
                 "Go back by one step of the kind last taken.",
                 transport.back,
@@ -237,28 +237,28 @@ class Menus:
                 "Space",
                 _loaded,
             ),
-            "circle-small": add(
+            "sample": add(
                 "Step &Sample",
                 "Present one sample v: see its winner and how the units move.",
                 partial(transport.step, "sample"),
                 "Ctrl+.",
                 lambda d: _can_go_on(d) and not d.frame.batch,
             ),
-            "step-forward": add(
+            "phase": add(
                 "Step P&hase",
                 "Finish the present phase. IGG's are organise, grow and rewire.",
                 partial(transport.step, "phase"),
                 "Ctrl+Right",
                 _can_go_on,
             ),
-            "step-forward-2": add(
+            "epoch": add(
                 "Step &Epoch",
                 "Finish the present epoch.",
                 partial(transport.step, "epoch"),
                 "Ctrl+Shift+Right",
                 _can_go_on,
             ),
-            "skip-next": add(
+            "end": add(
                 "Run to E&nd",
                 "Train to the end, as fast as can be.",
                 transport.finish,
@@ -268,14 +268,14 @@ class Menus:
         }
         self._moves = list(moves.values())
         self._menu.addSeparator()
-        moves["camera-outline"] = add(
+        moves["snapshot"] = add(
             "Snapsho&t",
             "Keep the map as it is now, under a name.",
             window.snapshots.take,
             "Ctrl+T",
             _loaded,
         )
-        beside = moves["view-split-vertical"] = add(
+        beside = moves["beside"] = add(
             "Side by S&ide",
             "Run the other method beside this one, in step by samples seen.",
             window.toggle_rival,
@@ -283,7 +283,7 @@ class Menus:
             _loaded,
         )
         beside.setCheckable(True)
-        moves["swap-horizontal"] = add(
+        moves["swap"] = add(
             "S&wap",
             "Put the other run in front, to change its settings or to inspect it.",
             transport.swap,
@@ -353,7 +353,7 @@ class Menus:
         bar.addSeparator()
         lattices = actions["Which Lattice Fits My Data?"]
         lattices.setIconText("Lattices")
-        self._pictures |= {actions["Gallery"]: "view-gallery-outline", lattices: "grid"}
+        self._pictures |= {actions["Gallery"]: "gallery", lattices: "lattices"}
         bar.addActions([actions["Gallery"], lattices])
         self._window.addToolBar(bar)
         return bar

@@ -7,6 +7,7 @@ from typing import Any
 
 from PyQt6.QtCore import QBuffer, QPoint, QRectF, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QColor, QImage, QPaintDevice, QPainter
+from PyQt6.QtSvg import QSvgGenerator
 from PyQt6.QtWidgets import QGraphicsView, QProgressDialog, QWidget
 
 from gridlab.errors import GridlabError
@@ -75,7 +76,6 @@ def capture(widget: QWidget, path: Path) -> QImage | bytes:
         )
     if path.suffix.lower() != ".svg":
         raise GridlabError(f"Cannot write {path}: the name must end in .png or .svg.")
-    from PyQt6.QtSvg import QSvgGenerator
 
     buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # 1.1 can clip
     generator.setOutputDevice(buffer)

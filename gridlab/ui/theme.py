@@ -124,5 +124,7 @@ def style_plot(plot: pg.PlotWidget) -> None:
     plot.plotItem.layout.setContentsMargins(6, 6, 8, 4)  # axis labels reach outside their cells
     for side in ("left", "bottom", "right"):
         plot.getAxis(side).enableAutoSIPrefix(False)
+        # An axis that may shrink again changes the range, and so its ticks, for ever.
+        plot.getAxis(side).setStyle(autoReduceTextSpace=False)
     _paint_plot(plot)
     _PlotStyle(plot)

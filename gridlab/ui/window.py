@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PyQt6.QtCore import QSize, Qt, QTimer
-from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PyQt6.QtWidgets import QApplication, QDialog, QMainWindow, QTabWidget
+from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QMainWindow, QTabWidget
 
 from gridlab.lab.display.choices import Choices
 from gridlab.lab.display.frame import Display, Frame
@@ -63,6 +63,8 @@ class MainWindow(QMainWindow):
         self._timer.setSingleShot(True)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._connect()
+        for button in self.findChildren(QAbstractButton):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setWindowTitle("gridlab")
         self.setAcceptDrops(True)
         self._restore_layout()
@@ -299,6 +301,15 @@ class MainWindow(QMainWindow):
         open_dialog(CompareDialog(self, named, self.state.choices), modal=False)
 
     # Events
+
+    def event(self, event: QEvent | None) -> bool:
+        """Space plays, unless the keyboard has been moved to a button."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(
+                event.key() == Qt.Key.Key_Space and isinstance(self.focusWidget(), QAbstractButton)
+            )
+            return event.isAccepted()
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
         if event and (content := event.mimeData()) and local_files(content.urls()):

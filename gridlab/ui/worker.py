@@ -192,8 +192,7 @@ class Worker(QThread):
         measuring = self._warm_up.reached("measures")
         self._set_compiling(not measuring)
         if bench and autosave and due == 0:
-            with interruptible(lambda: self._stopping):
-                autosave.write(bench)
+            self._keep_copy(autosave, bench)
         elif bench and bench.player.speed:
             wait = bench.play()
             until = time.monotonic() + wait
@@ -210,6 +209,13 @@ class Worker(QThread):
                 bench.publish(at_rest=True)
             self._resting = True
             self._sleep(due)
+
+    def _keep_copy(self, autosave: Autosave, bench: Workbench) -> None:
+        try:
+            with interruptible(lambda: self._stopping):
+                autosave.write(bench)
+        except GridlabError as error:  # no reason to stop the run
+            self.failed.emit(f"Autosave failed, so save your work yourself. {error}")
 
     def _sleep(self, seconds: float | None) -> None:
         with self._wake:

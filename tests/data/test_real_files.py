@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="other people's data f
         ("sompak/lvqpak_ex1.dat", {}, (1962, 20), 1, 21.47),
         ("sompak/iris_somtoolbox.data", {}, (150, 4), 1, 5.1),
         ("tables/iris.csv", {}, (150, 4), 1, 5.1),
-        ("tables/penguins.csv", {}, (344, 5), 3, 39.1),
+        ("tables/penguins.csv", {}, (344, 4), 4, 39.1),
         ("tables/penguins_raw.csv", {}, (344, 6), 11, 39.1),
         ("tables/decathlon.csv", {}, (41, 12), 2, 11.04),
         ("tables/cement.csv", {}, (13, 5), 0, 78.5),

@@ -49,11 +49,13 @@ def colourings(data: Dataset) -> dict[str, str]:
     return _TITLES | labels | {f"feature:{name}": f"Feature: {name}" for name in data.features}
 
 
-def valid_colouring(data: Dataset, wanted: str) -> str:
+def valid_colouring(data: Dataset, wanted: str, finds_clusters: bool) -> str:
     if wanted in colourings(data):
         return wanted
     if data.image:
         return "position"
+    if finds_clusters:
+        return "cluster"
     return "label:region" if data.distribution and "region" in data.labels else "umatrix"
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.lab.reading import Reading
+from gridlab.maps.map import Map
 from gridlab.measures.clusters import Clusters, ClusterTree
 
 _PICTURE_PIXELS = 400_000
@@ -17,6 +18,7 @@ class Measured:
     reading: Reading
     data: Dataset
     rows: np.ndarray  # those of the measured rows that the views mark
+    pixel_units: np.ndarray | None
     tree: ClusterTree | None = None
     clusters: Clusters | None = None
 
@@ -48,16 +50,16 @@ class Measured:
         found = np.flatnonzero(np.isin(winners, np.array(units, int), kind="table"))
         return np.column_stack([found if self.settled else self.rows[found], winners[found]])
 
-    @cached_property
-    def pixel_units(self) -> np.ndarray | None:
-        """The unit of each pixel of the live picture, or −1 where it has no data."""
-        if (scene := self.data.image) is None:
-            return None
-        step = picture_step(self.data)
-        valid = scene.valid[::step, ::step]
-        units = np.full(valid.shape, -1, np.int32)
-        units[valid] = self.reading.map.nearest(scene.reduced[::step, ::step][valid])
-        return units
+
+def pixel_units(data: Dataset, map: Map) -> np.ndarray | None:
+    """The unit of each pixel of the live picture, or −1 where it has no data."""
+    if (scene := data.image) is None:
+        return None
+    step = picture_step(data)
+    valid = scene.valid[::step, ::step]
+    units = np.full(valid.shape, -1, np.int32)
+    units[valid] = map.nearest(scene.reduced[::step, ::step][valid])
+    return units
 
 
 def picture_step(data: Dataset) -> int:

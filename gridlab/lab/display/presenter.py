@@ -12,7 +12,7 @@ from gridlab.lab.display.choices import Choices
 from gridlab.lab.display.colouring import colouring, unit_texts, valid_colouring
 from gridlab.lab.display.fields import field_borders
 from gridlab.lab.display.frame import ClusterReport, Frame, SampleStep
-from gridlab.lab.display.measured import Measured
+from gridlab.lab.display.measured import Measured, pixel_units
 from gridlab.lab.display.projection import Projection, valid_axes
 from gridlab.lab.reading import Reading
 from gridlab.lab.run import Run
@@ -55,7 +55,7 @@ class Presenter:
         if measured and (
             measured.data is not run.data
             or self._max_age != run.max_age
-            or not _grew_from(run.state, measured.reading.state)
+            or measured.reading.state.lattice.units > run.state.lattice.units
         ):
             self.measured = None
         return self.measured
@@ -67,9 +67,17 @@ class Presenter:
 
     def _take(self, reading: Reading, choices: Choices) -> None:
         rows = self.projection(choices).rows if reading.rows is None else reading.rows
-        measured = Measured(reading, self.run.data, rows)
-        measured.pixel_units  # noqa: B018  (worked out here, not on the window's thread)
-        self.measured, self._max_age = measured, self.run.max_age
+        data = self.run.data
+        measured = Measured(reading, data, rows, pixel_units(data, reading.map))
+        if self._colour(choices) == "cluster":  # at once, or the grid would blink
+            self._cluster(measured)
+        else:
+            self.measured = measured
+        self._max_age = self.run.max_age
+
+    def _colour(self, choices: Choices) -> str:
+        automatic = getattr(self.run.state.settings, "rule", None) == "automatic"
+        return valid_colouring(self.run.data, choices.colour, automatic)
 
     def glance(self, choices: Choices) -> None:
         """Measure a run that is under way: its newest checkpoint, or else the present."""
@@ -86,8 +94,6 @@ class Presenter:
             self._take(history.record(run, *due[-1]), choices)
         else:
             self._take(Reading.live(self._map(), run.state, run.material, run.max_age), choices)
-        if choices.colour == "cluster" and self.measured:
-            self._cluster(self.measured)
 
     def _cluster(self, measured: Measured) -> None:
         values = measured.data.values if measured.settled else measured.data.values[measured.rows]
@@ -124,7 +130,7 @@ class Presenter:
         projection.bounds  # noqa: B018  (worked out here, not on the window's thread)
         points = self._keep("points", (map, projection), lambda: projection.of_units(map))
         measured = self._clustered()
-        key = valid_colouring(run.data, choices.colour)
+        key = self._colour(choices)
         # A colouring that comes from the measures stays as it is while only the weights move.
         basis = map if key == "umatrix" or key.startswith("feature:") else (map.lattice, measured)
         name, fields = choices.unit_labels, None
@@ -168,13 +174,11 @@ class Presenter:
         measured, coarseness = self._current(), self.run.first.coarseness
         if measured is None or (tree := measured.tree) is None:
             return measured
-
-        def cut() -> Measured:
-            clustered = replace(measured, clusters=tree.clusters(coarseness))
-            clustered.pixel_units  # noqa: B018
-            return clustered
-
-        return self._keep("clusters", (measured, coarseness), cut)
+        return self._keep(
+            "clusters",
+            (measured, coarseness),
+            lambda: replace(measured, clusters=tree.clusters(coarseness)),
+        )
 
     def _marked_points(self, projection: Projection, measured: Measured) -> Any:
         if measured.settled:
@@ -228,11 +232,3 @@ class Presenter:
         material = self.run.material
         point = projection.project(material.space.outward(material.rows.values[[events.row]]))[0]
         return SampleStep(point, events.winner, projection.of_units(self.before_sample[1]))
-
-
-def _grew_from(state: State[Any], earlier: State[Any]) -> bool:
-    """Whether the earlier state's units are all still there, under the same numbers."""
-    old, new = earlier.lattice, state.lattice
-    return old is new or (
-        old.units <= new.units and (new.positions[: old.units] == old.positions).all()
-    )

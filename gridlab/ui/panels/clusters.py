@@ -42,7 +42,7 @@ class ClustersPane(Pane):
             plain_label("Clusters are found whenever a run rests.", wrap=True),
         )
         self.table.clicked.connect(self._select)
-        self.evidence, self.plot = plain_label(wrap=True), pg.PlotWidget()
+        self.evidence, self.plot = plain_label(wrap=True), pg.PlotWidget(enableMenu=False)
         style_plot(self.plot)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()

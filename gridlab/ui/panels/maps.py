@@ -21,15 +21,12 @@ from gridlab.ui.views.map_view import MapView
 from gridlab.ui.views.picture_view import PictureView
 from gridlab.ui.views.planes_view import PlanesView
 
-_TOOLS: dict[Tool, tuple[str, str]] = {
-    "select": (
-        "cursor-default-outline",
-        "Click a unit to select it; Ctrl adds, Shift draws a box. Drag to pan or turn, scroll to "
-        "zoom, and double-click to fit.",
-    ),
-    "drag": ("hand-back-right-outline", "Drag a unit to twist the map. Ctrl+Z undoes it."),
-    "paint": ("brush", "Paint more rows into data with two features. Ctrl+Z undoes it."),
-    "erase": ("eraser", "Erase rows from data with two features. Ctrl+Z undoes it."),
+_TOOLS: dict[Tool, str] = {
+    "select": "Click a unit to select it; Ctrl adds, Shift draws a box. Drag to pan or turn, "
+    "scroll to zoom, and double-click to fit.",
+    "drag": "Drag a unit to twist the map. Ctrl+Z undoes it.",
+    "paint": "Paint more rows into data with two features. Ctrl+Z undoes it.",
+    "erase": "Erase rows from data with two features. Ctrl+Z undoes it.",
 }
 
 
@@ -73,8 +70,8 @@ class InputPane(Pane):
         for index, choice in enumerate(self.axes):
             choice.picked.connect(partial(self._pick_axis, index))
         self.tools = {
-            tool: Button(tool.title(), help, partial(self._pick_tool, tool), picture, toggles=True)
-            for tool, (picture, help) in _TOOLS.items()
+            tool: Button(tool.title(), help, partial(self._pick_tool, tool), tool, toggles=True)
+            for tool, help in _TOOLS.items()
         }
         self.brush = QSlider(Qt.Orientation.Horizontal)
         self.brush.setRange(6, 70)
@@ -87,7 +84,7 @@ class InputPane(Pane):
             "Overlay the Hebbian links C: each row links its two nearest units. The more rows, the "
             "heavier the line.",
             lambda on: state.choose(links=on),
-            "graph-outline",
+            "links",
             toggles=True,
         )
         self.fields = Button(
@@ -95,7 +92,7 @@ class InputPane(Pane):
             "Draw the receptive fields R, the units' Voronoi cells masked by the data. Needs data "
             "with two features.",
             lambda on: state.choose(fields=on),
-            "hexagon-multiple-outline",
+            "fields",
             toggles=True,
         )
         self.add_controls([*self.axes, self.brush, *self.tools.values(), self.links, self.fields])
@@ -153,7 +150,7 @@ class GridPane(Pane):
             "Show a lattice of three axes as a block that turns under the mouse, instead of "
             "slices.",
             lambda on: state.choose(solid_lattice=on),
-            "cube-outline",
+            "cube",
             toggles=True,
         )
         self.add_controls([self.colour, self.text, self.solid])

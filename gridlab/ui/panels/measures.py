@@ -99,7 +99,7 @@ class PhiPane(Pane):
         self.add_controls(
             [
                 self.note,
-                Button("Help", "How to read Φ.", lambda _: explain(), "help-circle-outline"),
+                Button("Help", "How to read Φ.", lambda _: explain(), "help"),
             ]
         )
 

@@ -70,19 +70,19 @@ class SnapshotsPane(Pane):
             "Return",
             "Return to the selected snapshot. A double click does too.",
             lambda _: self._restore(),
-            "history",
+            "return",
         )
         self.compare = Button(
             "Compare",
             "Compare two selected snapshots, or one with the present map.",
             lambda _: self._compare(),
-            "compare",
+            "beside",
         )
         self.delete = Button(
             "Delete",
             "Delete the selected snapshots.",
             lambda _: self._confirm_delete(),
-            "delete-outline",
+            "delete",
         )
         self.add_controls([self.restore, self.compare, self.delete])
         page = QWidget()

@@ -32,7 +32,7 @@ class HistoryView(pg.PlotWidget):
     sought = pyqtSignal(float)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(enableMenu=False)
         style_plot(self)
         self.hideButtons()
         self.setMouseEnabled(False, False)

@@ -28,7 +28,7 @@ class MapView(pg.PlotWidget):
     turn_choice: ClassVar[str]
 
     def __init__(self, state: ViewState) -> None:
-        super().__init__()
+        super().__init__(enableMenu=False)
         style_plot(self)
         self.hideButtons()
         self.setMinimumSize(120, 120)

@@ -66,8 +66,16 @@ def _paint_events(painter: QPainter, frame: Frame, units: np.ndarray, radius: fl
         lines(painter, units[np.array(events.joined)], pen(colours.unit, 4))
         notes.append((f"{len(events.joined):,} joined", colours.unit))
     if events.cut:
-        lines(painter, units[np.array(events.cut)], pen(colours.tear, 3, dashed=True))
+        cut = np.array(events.cut)  # a unit that has moved is no longer where it was cut
+        lines(
+            painter,
+            units[cut[~np.isin(cut, events.moved).any(axis=1)]],
+            pen(colours.tear, 3, dashed=True),
+        )
         notes.append((f"{len(events.cut):,} cut", colours.tear))
+    if events.moved:
+        rings(painter, units[list(events.moved)], radius + 2, pen(colours.faint, 1.2))
+        notes.append((f"{len(events.moved):,} moved on the grid", colours.faint))
     if frame.sample:
         rings(painter, units[[frame.sample.winner]], radius + 3, pen(colours.unit, 2.5))
         notes.append((f"winner: unit {frame.sample.winner}", colours.unit))

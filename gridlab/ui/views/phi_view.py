@@ -22,7 +22,7 @@ def _shown(phi: Phi) -> tuple[np.ndarray, np.ndarray]:
 
 class PhiView(pg.PlotWidget):
     def __init__(self, state: ViewState) -> None:
-        super().__init__()
+        super().__init__(enableMenu=False)
         style_plot(self)
         self.state = state
         self.hideButtons()

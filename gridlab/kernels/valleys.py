@@ -53,15 +53,13 @@ def _add_closeness(squares: np.ndarray, groups: np.ndarray, table: np.ndarray) -
 
 
 @helper
-def _evidence(
-    inside: int, width: float, beside: int, breadth: float, depth: float, total: int
-) -> float:
-    """2 log of the likelihood ratio against a valley at least `depth` times as dense as a flank.
+def _evidence(inside: int, width: float, beside: int, breadth: float, total: int) -> float:
+    """2 log of the likelihood ratio against a valley as dense as its flank.
 
     It pays for the places among `total` rows where a valley of this size could have been found.
     """
     rows = inside + beside
-    expected = rows * depth * width / (depth * width + breadth)
+    expected = rows * width / (width + breadth)
     if inside >= expected:
         return 0.0
     ratio = beside * math.log(beside / (rows - expected))
@@ -76,7 +74,6 @@ def deepest_valley(
     knots: np.ndarray,
     border: int,
     grain: float,
-    depth: float,
     least: int,
     total: int,
 ) -> tuple[float, int, int, int, int]:
@@ -101,7 +98,7 @@ def deepest_valley(
                 if a <= c <= b or (beside < least and 0 < c < last):
                     continue
                 breadth = max(abs(margins[knot] - margins[edge]), grain)
-                evidence = _evidence(stop - start - 1, width, beside, breadth, depth, total)
+                evidence = _evidence(stop - start - 1, width, beside, breadth, total)
                 if c < a and evidence > left:
                     left, first = evidence, knot
                 elif c > b and evidence > right:
@@ -109,3 +106,24 @@ def deepest_valley(
             if min(left, right) > best[0]:
                 best = (min(left, right), first, start, stop, end)
     return best
+
+
+@kernel
+def shorten_paths(
+    rows: np.ndarray, paths: np.ndarray, limits: np.ndarray, others: np.ndarray, reach: np.ndarray
+) -> None:
+    """Let `paths` go on between `rows` and their neighbours, `others` at distances `reach`.
+
+    A path ends where it would pass a row's limit. It is quickest with the nearest rows first.
+    """
+    changed = True
+    while changed:
+        changed = False
+        for row in rows:
+            for k in range(others.shape[1]):
+                here, there = row, others[row, k]
+                for _ in range(2):
+                    length = paths[there] + reach[row, k]
+                    if length < min(paths[here], limits[here]):
+                        paths[here], changed = length, True
+                    here, there = there, here

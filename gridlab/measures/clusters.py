@@ -128,7 +128,7 @@ def _in_words(valley: Valley, separate: bool) -> str:
         return f"{verdict}: the rows thin out between the two sides no more than by chance."
     return (
         f"{verdict}: the valley between the two sides holds {valley.rows:,} of the rows tested, "
-        f"where its thinner flank would put {valley.expected_rows:,.0f} or more. That scores "
+        f"against {valley.flank_rows:,.0f} in as wide a stretch of its thinner flank. That scores "
         f"{valley.score:.1f}, {'beyond' if significant else 'short of'} the {SIGNIFICANT} that "
         "rules out chance."
     )

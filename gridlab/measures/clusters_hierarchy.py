@@ -10,15 +10,22 @@ from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.valleys import closeness, squared_distances
 from gridlab.measures.clusters_sample import Sample, nearest_rows
-from gridlab.measures.clusters_valley import GRAIN_NEIGHBOURS, SIGNIFICANT, Valley
+from gridlab.measures.clusters_valley import (
+    DOUBTFUL,
+    LINKS,
+    NEIGHBOURS,
+    SIGNIFICANT,
+    Neighbours,
+    Valley,
+)
 
 _CLIMB = 6  # a row follows the nearest denser row among this many neighbours
-_CONTACT = 10  # and makes its basin touch those of this many
-_DOUBTFUL = 2.0  # a border with this score waits until those with less have gone
+# That row's own neighbours must reach about as far, or a sparse edge would climb over a gap.
+_STRETCH = 1.25
 
 
 class Contact(NamedTuple):
-    """Where two basins touch. The lower the pass, the denser the rows there."""
+    """Where two basins touch, and how sparse the rows are there."""
 
     sparseness: float
     basins: tuple[int, int]
@@ -27,7 +34,7 @@ class Contact(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Hierarchy:
     sample: Sample
-    reach: np.ndarray  # each row's distances to its nearest neighbours
+    neighbours: Neighbours
     basins: np.ndarray  # of each row
     merges: np.ndarray  # a spanning tree of the basins, in the order of merging
     firmness: np.ndarray  # the merges again by number, the last to be undone first
@@ -39,20 +46,19 @@ class Hierarchy:
         squares = squared_distances(sample.points, sample.points)
         np.fill_diagonal(squares, np.inf)
         smoothing = max(_CLIMB, int(0.7 * rows**0.5))
-        wanted = min(max(smoothing, GRAIN_NEIGHBOURS), max(rows - 1, 1))
-        neighbours, reach = nearest_rows(squares, wanted)
-        sparseness = reach[:, :smoothing].mean(axis=1)
-        basins = _basins(neighbours[:, :_CLIMB], sparseness)
+        wanted = min(max(smoothing, NEIGHBOURS), max(rows - 1, 1))
+        neighbours = Neighbours(*nearest_rows(squares, wanted))
+        sparseness = neighbours.reach[:, :smoothing].mean(axis=1)
+        neighbours = neighbours.first(NEIGHBOURS)
+        basins = _basins(neighbours.first(_CLIMB), sparseness)
         table = closeness(squares, basins)
-        passes = np.maximum(np.maximum(sparseness[:, None], sparseness[neighbours]), reach)
-        contacts = _contacts(basins, neighbours[:, :_CONTACT], passes[:, :_CONTACT], table)
-        merges, scores, sizes = _Merger(basins, table, reach, contacts).run()
+        contacts = _contacts(basins, neighbours.first(LINKS), sparseness, table)
+        merges, scores, sizes = _Merger(basins, table, neighbours, contacts).run()
 
         # From the first significant border on, every merge joins true clusters.
         made = int(np.argmax(np.append(scores, SIGNIFICANT) >= SIGNIFICANT))
         firmness = np.append(np.lexsort((sizes[:made], scores[:made])), range(made, len(merges)))
-        reach = reach[:, :GRAIN_NEIGHBOURS].copy()
-        return cls(sample, reach, basins, merges, firmness.astype(int), len(table) - made)
+        return cls(sample, neighbours, basins, merges, firmness.astype(int), len(table) - made)
 
     def labels(self, coarseness: float = 0) -> np.ndarray:
         """Each row's cluster. The count goes geometrically to 1, or to several times as many."""
@@ -79,7 +85,7 @@ class Hierarchy:
         rows = np.concatenate([first, second])
         points, sides = self.sample.points[rows], np.repeat([0, 1], [len(first), len(second)])
         table = closeness(squared_distances(points, points), sides)
-        return Valley.between(table[0], table[-1], len(first), self.reach[rows], len(self.basins))
+        return Valley.between(first, second, table, self.neighbours)
 
     def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each point's nearest row, and whether it is as near as that row's neighbours are."""
@@ -87,22 +93,26 @@ class Hierarchy:
             return np.zeros(0, int), np.zeros(0, bool)
         rows = nearest_units(points, self.sample.points, 1)[:, 0]
         distances = np.linalg.norm(points - self.sample.points[rows], axis=1)
-        return rows, distances <= self.reach[rows, :_CLIMB][:, -1] + 1e-4
+        return rows, distances <= self.neighbours.reach[rows, :_CLIMB][:, -1] + 1e-4
 
 
-def _basins(neighbours: np.ndarray, sparseness: np.ndarray) -> np.ndarray:
+def _basins(near: Neighbours, sparseness: np.ndarray) -> np.ndarray:
     rows = np.arange(len(sparseness))
     rank = np.argsort(np.argsort(sparseness, kind="stable"))
-    denser = rank[neighbours] < rank[:, None]
-    uphill = np.column_stack([rows, neighbours[rows, denser.argmax(axis=1)]])
+    denser = (rank[near.rows] < rank[:, None]) & (
+        near.reach <= _STRETCH * near.reach[near.rows, -1]
+    )
+    uphill = np.column_stack([rows, near.rows[rows, denser.argmax(axis=1)]])
     return connected_parts(uphill[denser.any(axis=1)], len(rows))
 
 
 def _contacts(
-    basins: np.ndarray, neighbours: np.ndarray, passes: np.ndarray, table: np.ndarray
+    basins: np.ndarray, links: Neighbours, sparseness: np.ndarray, table: np.ndarray
 ) -> list[Contact]:
-    """The lowest pass between each two basins that touch, then bridges until all are connected."""
-    pairs = np.column_stack([basins.repeat(neighbours.shape[1]), basins[neighbours].ravel()])
+    """The best pass between each two basins that touch, then bridges until all are connected."""
+    # A link's length tells of a gap that is too narrow to show in the density.
+    passes = np.maximum(sparseness[:, None], sparseness[links.rows]) + links.reach / 2
+    pairs = np.column_stack([basins.repeat(passes.shape[1]), basins[links.rows].ravel()])
     order = np.argsort(passes.ravel(), kind="stable")
     pairs = np.sort(pairs[order])
     first = np.unique(pairs @ (len(table), 1), return_index=True)[1]
@@ -126,9 +136,9 @@ class _Merger:
     """
 
     def __init__(
-        self, basins: np.ndarray, table: np.ndarray, reach: np.ndarray, contacts: list[Contact]
+        self, basins: np.ndarray, table: np.ndarray, neighbours: Neighbours, contacts: list[Contact]
     ) -> None:
-        self.table, self.reach = table, reach
+        self.table, self.neighbours = table, neighbours
         self.members = [np.flatnonzero(basins == basin) for basin in range(len(table))]
         self.touching: list[dict[int, Contact]] = [{} for _ in self.members]
         self.untested: dict[tuple[int, int], Contact] = {}
@@ -138,7 +148,7 @@ class _Merger:
 
     def run(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each merge's two basins, its valley's score and the rows of its smaller side."""
-        merges, scores, sizes, level = [], [], [], _DOUBTFUL
+        merges, scores, sizes, level = [], [], [], DOUBTFUL
         while self.untested or self.waiting:
             if self.untested:
                 a, b = min(self.untested, key=self.untested.__getitem__)
@@ -156,9 +166,9 @@ class _Merger:
         return np.array(merges, int).reshape(-1, 2), np.array(scores), np.array(sizes)
 
     def _score(self, a: int, b: int) -> float:
-        rows, size = np.concatenate([self.members[a], self.members[b]]), len(self.members[a])
-        first, second = self.table[a, rows], self.table[b, rows]
-        return Valley.between(first, second, size, self.reach[rows], len(self.reach)).score
+        first, second = self.members[a], self.members[b]
+        table = self.table[np.ix_([a, b], np.concatenate([first, second]))]
+        return Valley.between(first, second, table, self.neighbours).score
 
     def _touch(self, a: int, b: int, contact: Contact) -> None:
         contact = min(contact, self.touching[a].get(b, contact))

@@ -6,32 +6,32 @@ border of any shape in any dimension. Two clusters leave a valley in the margins
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.kernels.valleys import POWER, deepest_valley
+from gridlab.kernels.valleys import POWER, deepest_valley, shorten_paths
 
-# The score from which a valley parts two clusters. Shapeless samples seldom reach it.
-SIGNIFICANT = 3.3
-GRAIN_NEIGHBOURS = 20
-_GRAIN = 0.7
+# The score from which a valley parts two clusters. Samples of one shape seldom reach it.
+SIGNIFICANT = 3.6
+DOUBTFUL = 2.0  # and the one from which it is worth a closer look
+NEIGHBOURS = 20
+LINKS = 10  # of those, the ones that a row touches
+_DETOUR = 3  # how far a path may exceed the straight line, in a row's longest links
 _FINEST_GRAIN = 1e-7  # float32's, for rows of size about 1
-_DEPTH = 0.9  # a valley is less dense than this share of both flanks; a bend can make one as deep
 _FLANK_ROWS = 30
-_EDGE_ROWS = 8  # on each side, whose neighbours give the grain
+_EDGE_ROWS = 16  # on each side, whose neighbours give the grain
 _RANKS = np.unique(np.round(1.4 ** np.arange(28)).astype(int)) - 1  # from the border outward
 
 
-def _grain(reach: np.ndarray) -> float:
-    """The width of the holes that mean nothing, around rows with these distances to neighbours.
+class Neighbours(NamedTuple):
+    """The nearest other rows of each row, the nearest first."""
 
-    Chance leaves them as wide as a share of the way from the first neighbour to the last. Rounding
-    leaves them a step wide, and shows in two neighbours that are equally near.
-    """
-    reach = reach[:, :GRAIN_NEIGHBOURS]
-    first = reach[:, 0]
-    step = first * (np.sum(reach <= 1.001 * first[:, None], axis=1) > 1)
-    return max(float(np.maximum(_GRAIN * (reach[:, -1] - first), step).mean()), _FINEST_GRAIN)
+    rows: np.ndarray
+    reach: np.ndarray  # their distances
+
+    def first(self, count: int) -> "Neighbours":
+        return Neighbours(*(np.ascontiguousarray(each[:, :count]) for each in self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,31 +42,72 @@ class Valley:
 
     @classmethod
     def between(
-        cls, first: np.ndarray, second: np.ndarray, size: int, reach: np.ndarray, total: int
+        cls, first: np.ndarray, second: np.ndarray, closeness: np.ndarray, neighbours: Neighbours
     ) -> "Valley":
-        """The valley among some of `total` rows, the first `size` of which are the first group.
-
-        `first` and `second` are their closeness to the groups, `reach` the distances to their
-        nearest neighbours.
-        """
-        rows = len(first)
-        if min(size, rows - size) < 2:
+        """The valley between two sets of rows, from their `closeness` to each set: 2 × rows."""
+        rows, size = np.concatenate([first, second]), len(first)
+        if min(size, len(second)) < 2:
             return cls(0.0, np.empty(0), ())
-        margins = first ** (-1 / POWER) - second ** (-1 / POWER)
-        order = np.argsort(margins, kind="stable")
-        margins = margins[order]
-        sides = (order[:size][-_EDGE_ROWS:], size), (order[size:][:_EDGE_ROWS], rows - size)
-        grain = min(_grain(reach[edge, : members - 1]) for edge, members in sides)
-        knots = np.unique(np.concatenate([size - 1 - _RANKS, size + _RANKS]).clip(0, rows - 1))
-        evidence, *ranks = deepest_valley(margins, knots, size, grain, _DEPTH, _FLANK_ROWS, total)
-        return cls(math.sqrt(evidence), margins, tuple(ranks) if evidence else ())
+        distances = closeness ** (-1 / POWER)
+        margins = distances[0] - distances[1]
+        valley = _scan(rows, margins, size, neighbours.reach)
+        if valley.score <= DOUBTFUL:
+            return valley
+        links = neighbours.first(LINKS)
+        direct = np.append(
+            _direct(first, distances[1, :size], links), _direct(second, distances[0, size:], links)
+        )
+        if direct.all():
+            return valley
+        return _scan(rows[direct], margins[direct], int(direct[:size].sum()), neighbours.reach)
 
     @property
     def rows(self) -> int:
         return self.ranks[2] - self.ranks[1] - 1
 
     @property
-    def expected_rows(self) -> float:
-        """The rows in the valley, were it as dense as its thinner flank (or held all of it)."""
+    def flank_rows(self) -> float:
+        """The rows on the thinner flank, in a stretch as wide as the valley."""
         widths, counts = np.diff(self.margins[list(self.ranks)]), np.diff(self.ranks)
-        return float(min(counts[::2] * widths[1] / np.maximum(widths[::2], widths[1] / 10)))
+        return float(min(counts[::2] * widths[1] / np.maximum(widths[::2], widths[1])))
+
+
+def _scan(rows: np.ndarray, margins: np.ndarray, size: int, reach: np.ndarray) -> Valley:
+    """The deepest valley around the border, which lies after the `size` lowest margins."""
+    order = np.argsort(margins, kind="stable")
+    margins, rows = margins[order], rows[order]
+    grain = min(
+        _grain(reach[rows[:size][-_EDGE_ROWS:], : size - 1]),
+        _grain(reach[rows[size:][:_EDGE_ROWS], : len(rows) - size - 1]),
+    )
+    knots = np.unique(np.append(size - 1 - _RANKS, size + _RANKS).clip(0, len(rows) - 1))
+    evidence, *ranks = deepest_valley(margins, knots, size, grain, _FLANK_ROWS, len(reach))
+    return Valley(math.sqrt(evidence), margins, tuple(ranks) if evidence else ())
+
+
+def _grain(reach: np.ndarray) -> float:
+    """The width of the holes that mean nothing, around rows with these distances to neighbours.
+
+    A border seeks out the holes that chance leaves. They are about as wide as the way from a row's
+    first neighbour to its last, and they close in many dimensions, where the two are about equally
+    far. Rounding leaves holes a step wide, and shows in two neighbours that are equally near.
+    """
+    first, last = reach[:, 0], reach[:, -1]
+    chance = (last - first) ** 2 / np.maximum(last, _FINEST_GRAIN)
+    step = first * (np.sum(reach <= 1.001 * first[:, None], axis=1) > 1)
+    return max(float(np.median(np.maximum(chance, step))), _FINEST_GRAIN)
+
+
+def _direct(rows: np.ndarray, across: np.ndarray, links: Neighbours) -> np.ndarray:
+    """Which of a group's rows, at distances `across` from the other group, lie straight behind it.
+
+    Where a shape curls back on itself, rows that are far along it pile up at one margin and would
+    fake a flank. Their path from the border, row by row, is much longer than the straight line.
+    """
+    order, longest = np.argsort(across, kind="stable"), links.reach[rows, -1]
+    front = across <= longest
+    front[order[:LINKS]] = True
+    paths, limits = np.full(len(links.rows), np.inf), np.zeros(len(links.rows))
+    paths[rows[front]], limits[rows] = across[front], across + _DETOUR * longest
+    shorten_paths(rows[order], paths, limits, *links)
+    return paths[rows] < np.inf

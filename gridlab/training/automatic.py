@@ -131,7 +131,7 @@ def _seeded(survey: Survey, grid: Grid, room: int) -> tuple[Grid, np.ndarray]:
     sizes[survey.owners] = 0
     for cluster in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), room)]:
         rows = np.flatnonzero(survey.labels == cluster)
-        row = rows[survey.hierarchy.reach[rows].sum(axis=1).argmin()]
+        row = rows[survey.hierarchy.neighbours.reach[rows].sum(axis=1).argmin()]
         unit = survey.winners[row]
         positions = np.vstack([grid.positions, grid.positions[unit]])
         positions = layout.moved_clear(positions, np.arange(len(positions)) == grid.units)

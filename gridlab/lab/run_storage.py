@@ -201,7 +201,7 @@ def _unpack_states(
     _require(weights.min() >= -_FARTHEST and weights.max() <= _FARTHEST, "weights")
     with np.errstate(over="ignore"):
         _require(np.isfinite(material.space.outward(extremes(weights))).all(), "weights")
-    _require(errors.min() >= 0, "errors")
+    _require(errors.min() >= 0 and errors.max() < np.inf, "errors")
     unit_ends, connection_ends = sizes.cumsum(axis=0)[:-1].T
     lattices: list[Lattice]
     if isinstance(settings, SomSettings):

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gridlab.data.distributions import generate
+from gridlab.data.dataset import Dataset
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.session import Session
 
@@ -47,8 +47,10 @@ def kill_while_saving(session, path, data_folder, seconds):
 
 
 def main(kills):
-    training = {"kind": "som", "shape": (20, 20), "epochs": 1}
-    session = Session.start(generate("cross", 200_000), Experiment.of(training=training))
+    # Many bytes and few checkpoints, so that most of a save is spent in writing.
+    data = Dataset(np.random.default_rng(0).random((20_000, 50)), [f"x{n}" for n in range(50)])
+    training = {"kind": "som", "shape": (20, 20), "epochs": 2, "method": "batch"}
+    session = Session.start(data, Experiment.of(training=training))
     session.run.run_to()
     rng, torn, renewed = random.Random(0), 0, 0
     for kill in range(kills):

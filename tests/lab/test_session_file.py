@@ -60,7 +60,7 @@ def reopened(session, path, **options):
 
 
 def use(session, path):
-    """Show, measure, step and save each of its runs."""
+    """Show, measure and step each of its runs, step from each checkpoint, and save it."""
     bench = Workbench(session, lambda display: None)
     bench.publish()
     for run in session.runs():
@@ -70,6 +70,10 @@ def use(session, path):
         for _ in range(0 if run.material.absent else 4):
             run.advance()
         bench.publish()
+        for segment in run.timeline.segments:
+            for state in [] if segment.material.absent else list(segment.states):
+                run.go_to(segment, state)
+                run.advance()
     session.save(path)
 
 

@@ -167,7 +167,7 @@ class _Merger:
 
     def _score(self, a: int, b: int) -> float:
         first, second = self.members[a], self.members[b]
-        table = self.table[np.ix_([a, b], np.concatenate([first, second]))]
+        table = self.table[[a, b]][:, np.concatenate([first, second])]
         return Valley.between(first, second, table, self.neighbours).score
 
     def _touch(self, a: int, b: int, contact: Contact) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.data.blocks import row_blocks
-from gridlab.data.components import column_means, principal_components, spread_sample
+from gridlab.data.components import principal_components, spread_indices, spread_sample
 from gridlab.errors import GridlabError
 from gridlab.kernels.rows import fingerprints, refuse_infinity, repeats
 from gridlab.kernels.valleys import squared_distances
@@ -41,10 +41,11 @@ class Sample:
         gain = used / (scale * (np.quantile(extents, 0.9) or extents.max() or 1.0))
         points, axes = np.clip((values - centre) * gain, -_FARTHEST, _FARTHEST), None
         points[:, ~used] = 0
+        points = _filled(points)
         if len(used) > _MOST_FEATURES:
             axes = principal_components(points, _MOST_FEATURES).axes
-            points = _along(np.where(np.isnan(points), column_means(points), points), axes)
-        return cls(values, _filled(points).astype(np.float32), centre, gain, axes)
+            points = _along(points, axes)
+        return cls(values, points.astype(np.float32), centre, gain, axes)
 
     def placed(self, weights: np.ndarray) -> np.ndarray:
         """Weights among the `points`."""
@@ -80,10 +81,12 @@ def _filled(points: np.ndarray) -> np.ndarray:
     missing, filled = np.isnan(points), np.nan_to_num(points)
     wanting = np.flatnonzero(missing.any(axis=1))
     if len(wanting):
-        donors = nearest_rows(squared_distances(points[wanting], filled), _DONORS)[0]
+        compared = spread_indices(points.shape[1], _MOST_FEATURES)
+        squares = squared_distances(points[wanting][:, compared], filled[:, compared])
         row, feature = np.nonzero(missing[wanting])
-        choice = missing[donors[row], feature[:, None]].argmin(axis=1)
-        filled[wanting[row], feature] = filled[donors[row, choice], feature]
+        for donors in nearest_rows(squares, _DONORS)[0].T:
+            filled[wanting[row], feature] = np.nan_to_num(given := points[donors[row], feature])
+            row, feature = row[np.isnan(given)], feature[np.isnan(given)]
     return filled
 
 

@@ -68,16 +68,16 @@ class Workbench:
         if (start := time.monotonic()) < self._next_glance:
             return
         for presenter in self._all_presenters():
-            presenter.glance(self.choices)
+            presenter.gauge.glance(self.choices)
         cost = time.monotonic() - start
         self._next_glance = start + max(_GLANCE_SECONDS, cost / (0.3 if idle else _MEASURING_SHARE))
 
     def next_task(self) -> Callable[[], object] | None:
         """The next measure that a session at rest lacks, the present ones before the history."""
         presenters = sorted(
-            self._all_presenters(), key=lambda each: each.full_reading() is not None
+            self._all_presenters(), key=lambda each: each.gauge.full_reading is not None
         )
-        return next(filter(None, (each.next_task(self.choices) for each in presenters)), None)
+        return next(filter(None, (each.gauge.next_task(self.choices) for each in presenters)), None)
 
     # Commands
 
@@ -132,7 +132,7 @@ class Workbench:
         if self.player.speed:
             reading = Reading.live(run.map, run.state, run.material, run.max_age)
         else:
-            reading = (self.presenter().full_reading() or run.measure()).with_product()
+            reading = (self.presenter().gauge.full_reading or run.measure()).with_product()
         session.take_snapshot(f"Snapshot {len(session.snapshots) + 1}", reading)
 
     def rename_snapshot(self, number: int, name: str, note: str) -> None:
@@ -156,7 +156,7 @@ class Workbench:
             run.first = snapshot.experiment
             run.go_to(snapshot.segment, snapshot.state)
         presenter = Presenter(run)
-        presenter.settle(self.choices)
+        presenter.gauge.settle(self.choices)
         return presenter.frame(self.choices, playing=False)
 
     def film(self, count: int, report: Callable[[float], None]) -> list[Frame]:
@@ -166,7 +166,7 @@ class Workbench:
         for number in range(count if end else 1):
             for _ in run.scrub(end * number / (count - 1)):
                 pass
-            presenter.glance(self.choices)
+            presenter.gauge.glance(self.choices)
             frames.append(presenter.frame(self.choices, playing=True))
             report(number / count)
         return frames

@@ -1,19 +1,18 @@
-"""The menus and the toolbar: every action once, with its shortcut and what enables it."""
+"""The menus: every action once, with its shortcut and what enables it."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, get_args
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QMenu, QMessageBox, QToolBar
+from PyQt6.QtWidgets import QMenu, QMessageBox
 
 from gridlab.lab.display.frame import Display
 from gridlab.lab.exports.kinds import EXPORTS
 from gridlab.lab.exports.recipe import as_python
 from gridlab.ui.documents import opening_session, recent_files
-from gridlab.ui.icons import icon
-from gridlab.ui.messages import open_dialog, plain_label
+from gridlab.ui.layout import arrange
+from gridlab.ui.messages import open_dialog
 from gridlab.ui.theme import Theme
 from gridlab.version import __version__
 
@@ -41,8 +40,6 @@ class Menus:
         self._window = window
         self.actions: dict[str, QAction] = {}
         self._conditions: dict[QAction, Condition] = {}
-        self._pictures: dict[QAction, str] = {}
-        self._playing: object = None
         for title, fill in (
             ("&File", self._file),
             ("&Edit", self._edit),
@@ -52,8 +49,6 @@ class Menus:
         ):
             self._menu = self._submenu(window.menuBar(), title)
             fill()
-        self.toolbar = self._toolbar()
-        self.paint_icons()
 
     @staticmethod
     def _submenu(parent: object, title: str) -> QMenu:
@@ -215,75 +210,61 @@ class Menus:
 
     def _run(self) -> None:
         window, transport, add = self._window, self._window.transport, self._add
-        moves = {
-            "reset": add(
-                "&Reset",
-                "Go back to the start. Nothing is lost.",
-                transport.reset,
-                "Ctrl+R",
-                lambda d: _has_begun(d) or d.can_undo,
-            ),
-            "back": add(
-                "Step &Back",
-                "Go back by one step of the kind last taken.",
-                transport.back,
-                "Ctrl+Left",
-                _has_begun,
-            ),
-            "play": add(
-                "&Play",
-                "Play or pause. A finished run carries on.",
-                transport.toggle,
-                "Space",
-                _loaded,
-            ),
-            "sample": add(
-                "Step &Sample",
-                "Present one sample v: see its winner and how the units move.",
-                partial(transport.step, "sample"),
-                "Ctrl+.",
-                lambda d: _can_go_on(d) and not d.frame.batch,
-            ),
-            "phase": add(
-                "Step P&hase",
-                "Finish the present phase. IGG's are organise, grow and rewire.",
-                partial(transport.step, "phase"),
-                "Ctrl+Right",
-                _can_go_on,
-            ),
-            "epoch": add(
-                "Step &Epoch",
-                "Finish the present epoch.",
-                partial(transport.step, "epoch"),
-                "Ctrl+Shift+Right",
-                _can_go_on,
-            ),
-            "end": add(
-                "Run to E&nd",
-                "Train to the end, as fast as can be.",
-                transport.finish,
-                "Ctrl+End",
-                _can_go_on,
-            ),
-        }
-        self._moves = list(moves.values())
-        self._menu.addSeparator()
-        moves["snapshot"] = add(
-            "Snapsho&t",
-            "Keep the map as it is now, under a name.",
-            window.snapshots.take,
-            "Ctrl+T",
-            _loaded,
+        add(
+            "&Reset",
+            "Go back to the start. Nothing is lost.",
+            transport.reset,
+            "Ctrl+R",
+            lambda d: _has_begun(d) or d.can_undo,
         )
-        beside = moves["beside"] = add(
+        add(
+            "Step &Back",
+            "Go back one step of the last kind.",
+            transport.back,
+            "Ctrl+Left",
+            _has_begun,
+        )
+        add(
+            "&Play", "Play or pause. A finished run carries on.", transport.toggle, "Space", _loaded
+        )
+        add(
+            "Step &Sample",
+            "Present one sample v: see its winner and how the units move.",
+            partial(transport.step, "sample"),
+            "Ctrl+.",
+            lambda d: _can_go_on(d) and not d.frame.batch,
+        )
+        add(
+            "Step P&hase",
+            "Finish the present phase. IGG's are organise, grow and rewire.",
+            partial(transport.step, "phase"),
+            "Ctrl+Right",
+            _can_go_on,
+        )
+        add(
+            "Step &Epoch",
+            "Finish the present epoch.",
+            partial(transport.step, "epoch"),
+            "Ctrl+Shift+Right",
+            _can_go_on,
+        )
+        add(
+            "Run to E&nd",
+            "Train to the end at full speed.",
+            transport.finish,
+            "Ctrl+End",
+            _can_go_on,
+        )
+        self._menu.addSeparator()
+        add("Snapsho&t", "Keep the map as it is now.", window.snapshots.take, "Ctrl+T", _loaded)
+        add(
             "Side by S&ide",
             "Run the other method beside this one, in step by samples seen.",
             window.toggle_rival,
             "Ctrl+B",
             _loaded,
-        )
-        beside.setCheckable(True)
-        moves["swap"] = add(
+        ).setCheckable(True)
+        add(
             "S&wap",
             "Put the other run in front, to change its settings or to inspect it.",
             transport.swap,
@@ -297,7 +278,6 @@ class Menus:
             "Ctrl+L",
             lambda d: not d.absent,
         )
-        self._pictures = {action: picture for picture, action in moves.items()}
 
     def _view(self) -> None:
         window = self._window
@@ -305,7 +285,9 @@ class Menus:
             self._menu.addAction(pane.toggleViewAction())
         self._menu.addSeparator()
         self._add("&Fit Views", "Undo zooming and panning.", window.fit_views, "Ctrl+0")
-        self._add("&Restore Layout", "Put every pane back in its first place.", window.arrange)
+        self._add(
+            "&Restore Layout", "Put every pane back in its first place.", partial(arrange, window)
+        )
         themes, group = self._submenu(self._menu, "&Theme"), QActionGroup(window)
         for theme in get_args(Theme):
             action = self._add(
@@ -334,46 +316,10 @@ class Menus:
             QMessageBox(QMessageBox.Icon.Information, "About gridlab", text, parent=self._window)
         )
 
-    def _toolbar(self) -> QToolBar:
-        bar, actions, transport = QToolBar("Run"), self.actions, self._window.transport
-        bar.setObjectName("Run")
-        bar.setMovable(False)
-        bar.setIconSize(bar.iconSize() * 0.8)
-        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        bar.addActions(self._moves)
-        for action in self._moves:
-            action.setIconText(action.iconText().removeprefix("Step ").removeprefix("Run to "))
-        if play := bar.widgetForAction(actions["Play"]):
-            play.setMinimumWidth(bar.fontMetrics().horizontalAdvance("Carry on") + 44)
-        bar.addSeparator()
-        for widget in (plain_label(" Speed "), transport.slider, transport.label):
-            bar.addWidget(widget)
-        bar.addSeparator()
-        bar.addActions([actions["Snapshot"], actions["Side by Side"], actions["Swap"]])
-        bar.addSeparator()
-        lattices = actions["Which Lattice Fits My Data?"]
-        lattices.setIconText("Lattices")
-        self._pictures |= {actions["Gallery"]: "gallery", lattices: "lattices"}
-        bar.addActions([actions["Gallery"], lattices])
-        self._window.addToolBar(bar)
-        return bar
-
-    def paint_icons(self) -> None:
-        for action, picture in self._pictures.items():
-            action.setIcon(icon(picture))
-
     def show_display(self, display: Display) -> None:
         for action, condition in self._conditions.items():
             action.setEnabled(bool(condition(display)))
         self.actions["Side by Side"].setChecked(display.rival is not None)
-        if self._playing != (playing := (display.playing, display.finished)):
-            self._playing, play = playing, self.actions["Play"]
-            play.setText(
-                "&Pause" if display.playing else "&Carry on" if display.finished else "&Play"
-            )
-            play.setIconText(play.text().replace("&", ""))
-            self._pictures[play] = "pause" if display.playing else "play"
-            play.setIcon(icon(self._pictures[play]))
 
 
 def _exports(kind: str, display: Display) -> bool:

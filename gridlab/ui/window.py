@@ -4,15 +4,16 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
+from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QMainWindow, QTabWidget
+from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QMainWindow
 
 from gridlab.lab.display.choices import Choices
 from gridlab.lab.display.frame import Display, Frame
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
 from gridlab.lab.workbench import Workbench
+from gridlab.ui import layout
 from gridlab.ui.dialogs.compare import CompareDialog
 from gridlab.ui.dialogs.help import HelpDialog
 from gridlab.ui.documents import Documents, local_files, opening_session
@@ -31,13 +32,12 @@ from gridlab.ui.panels.status import COMPILING, StatusBar
 from gridlab.ui.panels.timeline import TimelineBar
 from gridlab.ui.recovery import Shelter, offer_recovery
 from gridlab.ui.theme import Theme, apply_theme
+from gridlab.ui.toolbar import ToolBar
 from gridlab.ui.transport import Transport
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.worker import Worker
 
 _FRAME_SECONDS = 1 / 66
-_LAYOUT_VERSION = 1
-_FIRST_SIZE = QSize(1600, 960)
 
 
 class MainWindow(QMainWindow):
@@ -59,6 +59,8 @@ class MainWindow(QMainWindow):
         self.exporting = Exporting(self, self.worker, self.state)
         self._build_panes()
         self.menus = Menus(self)
+        self.toolbar = ToolBar(self.menus.actions, self.transport)
+        self.addToolBar(self.toolbar)
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -67,7 +69,7 @@ class MainWindow(QMainWindow):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setWindowTitle("gridlab")
         self.setAcceptDrops(True)
-        self._restore_layout()
+        layout.restore(self)
 
     def _find_shelter(self) -> Shelter | None:
         try:
@@ -79,8 +81,8 @@ class MainWindow(QMainWindow):
     def _build_panes(self) -> None:
         state, worker, exporting = self.state, self.worker, self.exporting
         self.experiment = ExperimentPanel(worker)
-        self._settings = Pane("Experiment")
-        self._settings.setWidget(self.experiment)
+        self.settings = Pane("Experiment")
+        self.settings.setWidget(self.experiment)
         self.snapshots = SnapshotsPane(worker)
         self.input = InputPane(state, self._rival_state, self.transport.edit)
         self.grid = GridPane(state, self._rival_state)
@@ -93,7 +95,7 @@ class MainWindow(QMainWindow):
         )
         self.inspector = InspectorPane(state, exporting.result)
         self.panes = [
-            *(self._settings, self.snapshots, self.input, self.picture, self.grid, self.planes),
+            *(self.settings, self.snapshots, self.input, self.picture, self.grid, self.planes),
             *(self.phi, self.history, self.clusters, self.inspector),
         ]
         self.timeline, self.status = TimelineBar(), StatusBar(worker)
@@ -122,58 +124,7 @@ class MainWindow(QMainWindow):
     def _welcome(self, files: Sequence[Path]) -> None:
         self.documents.open(files) if files else offer_recovery(self, self.worker)
 
-    # The layout
-
-    def arrange(self) -> None:
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self.setDockNestingEnabled(True)
-        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
-        for pane in self.panes:
-            pane.setFloating(False)
-            self.removeDockWidget(pane)
-        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self._settings)
-        for first, second, way in [
-            (self._settings, self.input, across),
-            (self._settings, self.snapshots, down),
-            (self.input, self.phi, down),
-            (self.input, self.grid, across),
-            (self.phi, self.history, across),
-        ]:
-            first.show()
-            self.splitDockWidget(first, second, way)
-            second.show()
-        for front, *behind in [
-            (self.input, self.picture),
-            (self.grid, self.planes),
-            (self.history, self.clusters, self.inspector),
-        ]:
-            for pane in behind:
-                self.tabifyDockWidget(front, pane)
-                pane.show()
-            front.raise_()
-        side, half, height = (
-            self.experiment.minimumWidth(),
-            (self.width() - self.experiment.minimumWidth()) // 2,
-            self.height(),
-        )
-        self.resizeDocks(
-            [self._settings, self.input, self.grid, self.phi, self.history],
-            [side, half, half, half, half],
-            across,
-        )
-        self.resizeDocks([self.input, self.phi], [height * 62 // 100, height * 38 // 100], down)
-        self.resizeDocks(
-            [self._settings, self.snapshots], [height * 77 // 100, height * 23 // 100], down
-        )
-
-    def _restore_layout(self) -> None:
-        saved = preferences()
-        if not self.restoreGeometry(saved.value("geometry", b"")) and (screen := self.screen()):
-            self.resize(screen.availableSize().boundedTo(_FIRST_SIZE))
-            if self.size() != _FIRST_SIZE:
-                self.setWindowState(Qt.WindowState.WindowMaximized)
-        self.arrange()
-        self.restoreState(saved.value("layout", b""), _LAYOUT_VERSION)
+    # The look
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
@@ -182,7 +133,7 @@ class MainWindow(QMainWindow):
 
     def _repaint(self) -> None:
         apply_theme(self.theme)
-        self.menus.paint_icons()
+        self.toolbar.paint_icons()
         for pane in self.panes:
             pane.renew()
 
@@ -213,7 +164,7 @@ class MainWindow(QMainWindow):
         elif display is not old:
             self.display = display
             self._follow_run(display, old)
-            for part in (self.menus, self.experiment, self.timeline, self.status):
+            for part in (self.menus, self.toolbar, self.experiment, self.timeline, self.status):
                 part.show_display(display)
             for pane in self.panes:
                 pane.show_display(display)
@@ -329,9 +280,7 @@ class MainWindow(QMainWindow):
         if self._closing:
             return
         self._closing = True
-        saved = preferences()
-        saved.setValue("geometry", self.saveGeometry())
-        saved.setValue("layout", self.saveState(_LAYOUT_VERSION))
+        layout.remember(self)
         self._timer.stop()
         for dialog in self.findChildren(QDialog):
             dialog.reject()

@@ -115,9 +115,8 @@ class User:
 
     def press(self, name, settle=True):
         """Click an action: on the toolbar if it is there, otherwise in its menu."""
-        menus = self.window.menus
-        action = menus.actions[name]
-        if button := menus.toolbar.widgetForAction(action):
+        action = self.window.menus.actions[name]
+        if button := self.window.toolbar.widgetForAction(action):
             self.click(button, settle=settle)
         else:
             self.pick_from_menu(action, settle)

@@ -9,6 +9,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.lab.colours import category_colours, position_colours
 from gridlab.lab.display.measured import Measured
 from gridlab.maps.map import Map
+from gridlab.training.settings import Settings
 
 _MOST_CODES = 12  # a numeric label with more values than this is a quantity
 _TITLES = {
@@ -49,12 +50,13 @@ def colourings(data: Dataset) -> dict[str, str]:
     return _TITLES | labels | {f"feature:{name}": f"Feature: {name}" for name in data.features}
 
 
-def valid_colouring(data: Dataset, wanted: str, finds_clusters: bool) -> str:
+def valid_colouring(data: Dataset, settings: Settings, wanted: str) -> str:
+    """`wanted`, or else what suits the data and the method."""
     if wanted in colourings(data):
         return wanted
     if data.image:
         return "position"
-    if finds_clusters:
+    if getattr(settings, "rule", None) == "automatic":
         return "cluster"
     return "label:region" if data.distribution and "region" in data.labels else "umatrix"
 

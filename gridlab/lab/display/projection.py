@@ -11,9 +11,14 @@ from gridlab.data.dataset import Dataset
 from gridlab.lab.material import Material
 from gridlab.maps.map import Map
 
-SHOWN_ROWS = 100_000
+_SHOWN_ROWS = 100_000
 _SHOWN_VALUES = 16_000_000
 _SPREAD = "spread"  # the second axis of data with one feature
+
+
+def shown_rows(data: Dataset) -> np.ndarray:
+    """The rows that are drawn."""
+    return spread_indices(len(data.values), min(_SHOWN_ROWS, _SHOWN_VALUES // len(data.features)))
 
 
 def axis_options(data: Dataset) -> dict[str, str]:
@@ -101,15 +106,8 @@ class Projection:
         return np.linalg.pinv((self.matrix * self.scale[:, None]).T) @ shift * self.scale
 
     @cached_property
-    def rows(self) -> np.ndarray:
-        """The rows that are drawn."""
-        return spread_indices(
-            len(self.data.values), min(SHOWN_ROWS, _SHOWN_VALUES // len(self.matrix))
-        )
-
-    @cached_property
     def points(self) -> np.ndarray:
-        return self.of_rows(self.rows)
+        return self.of_rows(shown_rows(self.data))
 
     @cached_property
     def bounds(self) -> np.ndarray:

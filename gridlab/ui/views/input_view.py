@@ -148,7 +148,7 @@ class InputView(MapView):
 
     def _paint_rows(self, painter: QPainter, frame: Frame) -> None:
         colouring, measured, points = frame.colouring, frame.measured, frame.marked_points
-        alpha = float(np.clip(1.5 - 0.27 * np.log10(len(frame.projection.rows)), 0.25, 0.9))
+        alpha = float(np.clip(1.5 - 0.27 * np.log10(len(frame.projection.points)), 0.25, 0.9))
         if colouring.of_rows is not None and colouring.palette is not None and points is not None:
             table, of_rows = (
                 np.append(packed(colouring.palette), code(ink().data)),

@@ -56,7 +56,8 @@ def _add_closeness(squares: np.ndarray, groups: np.ndarray, table: np.ndarray) -
 def _evidence(inside: int, width: float, beside: int, breadth: float, total: int) -> float:
     """2 log of the likelihood ratio against a valley as dense as its flank.
 
-    It pays for the places among `total` rows where a valley of this size could have been found.
+    It pays for the places among `total` rows where a valley of this size could have been found:
+    twice their log, and half as much again since the border too was free to bend.
     """
     rows = inside + beside
     expected = rows * width / (width + breadth)
@@ -65,7 +66,7 @@ def _evidence(inside: int, width: float, beside: int, breadth: float, total: int
     ratio = beside * math.log(beside / (rows - expected))
     if inside:
         ratio += inside * math.log(inside / expected)
-    return 2 * (ratio - math.log(total / expected))
+    return 2 * ratio - 3 * math.log(total / expected)
 
 
 @kernel

@@ -13,7 +13,7 @@ import numpy as np
 from gridlab.kernels.valleys import POWER, deepest_valley, shorten_paths
 
 # The score from which a valley parts two clusters. Samples of one shape seldom reach it.
-SIGNIFICANT = 3.6
+SIGNIFICANT = 3.7
 DOUBTFUL = 2.0  # and the one from which it is worth a closer look
 NEIGHBOURS = 20
 LINKS = 10  # of those, the ones that a row touches

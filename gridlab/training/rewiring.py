@@ -11,7 +11,7 @@ from gridlab.training.automatic import Survey
 from gridlab.training.growth import Rewired
 
 _STOPS = np.array([0.25, 0.5, 0.75])  # where a connection is checked for rows
-_NEAR = 2.5  # times the units' spacing: joined so near, a slit in the grid closes
+_NEAR = 2  # times the units' spacing: joined so near, a slit in the grid closes
 _DOCKINGS = 12  # pairs of units that are tried for joining a piece to its cluster
 _STRAY = 3  # a piece this small that cannot be joined is grown anew
 

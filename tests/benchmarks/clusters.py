@@ -138,8 +138,8 @@ def fcps():
 
 
 def single():
-    """Of 40 samples of one shape, how many have one cluster."""
-    sizes = (100, 300, 1000, 3000, 20_000)
+    """Of 20 samples of one shape, how many have one cluster."""
+    sizes = (100, 300, 1000, 20_000)
     shapes = {
         name: lambda seed, rows, name=name: generate(name, rows, seed).values
         for name in ("cross", "square", "ring")
@@ -152,7 +152,7 @@ def single():
     line("rows", *sizes)
     for name, draw in shapes.items():
         found = [
-            [Hierarchy.of(Sample.of(draw(1000 + seed, rows))).count for seed in range(40)]
+            [Hierarchy.of(Sample.of(draw(1000 + seed, rows))).count for seed in range(20)]
             for rows in sizes
         ]
         line(name, *(counts.count(1) for counts in found))

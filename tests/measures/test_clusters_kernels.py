@@ -56,7 +56,7 @@ def test_the_scan_finds_the_best_of_all_valleys(apart):
         even = counts.sum() * widths / widths.sum()
         if counts[0] >= even[0] or (counts[1] < least and knot not in (0, 99)):
             return 0
-        return 2 * (rel_entr(counts, even).sum() - np.log(total / even[0]))
+        return 2 * rel_entr(counts, even).sum() - 3 * np.log(total / even[0])
 
     plain = max(
         min(evidence(start, stop, start, first), evidence(start, stop, stop, end))

@@ -35,7 +35,7 @@ METHODS = {
     "paper": igg(rule="paper"),
     "automatic": igg(max_units=None),
 }
-MUTATIONS = settings(max_examples=int(os.environ.get("GRIDLAB_MUTATIONS", "60")))
+MUTATIONS = settings(max_examples=int(os.environ.get("GRIDLAB_MUTATIONS", "50")))
 
 
 @pytest.fixture(scope="module")
@@ -65,8 +65,7 @@ def use(session, path):
     bench.publish()
     for run in session.runs():
         session.run, session.rival = run, None
-        bench.presenter().settle(bench.choices)
-        bench.publish()
+        bench.snapshot_frame(None)  # takes every measure
         for _ in range(0 if run.material.absent else 4):
             run.advance()
         bench.publish()

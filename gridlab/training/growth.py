@@ -10,7 +10,8 @@ from gridlab.maps.pairs import find_keys, pair_keys
 
 # The order in which free cells are filled.
 SIDES = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
-CELL_KEY = np.array([1 << 32, 1])  # times a cell, one number that stands for it
+# Times a cell, one number that stands for it. It is even, since −1 means "absent" to find_keys.
+CELL_KEY = np.array([1 << 32, 2])
 
 
 def first_grid() -> Grid:

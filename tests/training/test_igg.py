@@ -76,3 +76,8 @@ def test_an_epoch_has_three_phases_until_the_limit_and_then_two(limit):
         state = trainer.step(state, 10**9)
     assert phases == "OGR" * phases.count("G") + "OR" * 5
     assert state.lattice.units == limit
+
+
+def test_a_grid_may_lie_anywhere():
+    grid = Grid(np.array([(0, -3), (0, -2)]), np.array([(0, 1)]))
+    assert growth.free_cells(grid, 1).tolist() == [[0, -1], [1, -2], [-1, -2]]

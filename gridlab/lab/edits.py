@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from gridlab.data.components import spread_sample
 from gridlab.data.dataset import Dataset
 from gridlab.errors import GridlabError
 from gridlab.training.settings import Settings
 
-_ROWS_A_DAB = 1 / 200  # of the rows that a run starts with
+_PROBES = 25  # rows around which the density of the data is taken
 
 
 class Retune(Settings):
@@ -20,9 +21,7 @@ class Retune(Settings):
     changes: dict[str, Any]
 
     def __str__(self) -> str:
-        return ", ".join(
-            f"{name} = {'auto' if to is None else to}" for name, to in self.changes.items()
-        )
+        return f"A change of {', '.join(self.changes)}"
 
 
 class Drag(Settings):
@@ -47,7 +46,7 @@ class Stroke(Settings):
     def __str__(self) -> str:
         return "data erased" if self.erase else "data painted"
 
-    def applied(self, data: Dataset, first_rows: int) -> Dataset:
+    def applied(self, data: Dataset) -> Dataset:
         """The data after the stroke. They are no longer a file's or a distribution's."""
         if not paintable(data):
             raise GridlabError("Only a table or distribution with two features can be painted.")
@@ -55,7 +54,7 @@ class Stroke(Settings):
             keep = ~self._covers(data.values, self.dabs)
             values, labels = data.values[keep], {name: of[keep] for name, of in data.labels.items()}
         else:
-            new = self._fill(min(max(round(first_rows * _ROWS_A_DAB), 3), 2000))
+            new = self._fill(self._usual_rows(data.values))
             values = np.vstack([data.values, new], dtype=data.values.dtype)
             labels = {
                 name: np.append(of.astype(str).astype(object), ["painted"] * len(new))
@@ -71,6 +70,11 @@ class Stroke(Settings):
         for dab in dabs:
             inside |= (((points - dab) / self.radii) ** 2).sum(axis=1) <= 1
         return inside
+
+    def _usual_rows(self, values: np.ndarray) -> int:
+        """The rows under the brush where there are any, so that paint is as dense as the data."""
+        counts = [self._covers(values, [row]).sum() for row in spread_sample(values, _PROBES)]
+        return int(np.clip(np.quantile(counts, 0.75), 3, 2000))
 
     def _fill(self, rows_a_dab: int) -> np.ndarray:
         """Points of even density: each dab adds only where no earlier one has."""

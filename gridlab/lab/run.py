@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.scaling import default_scaling
 from gridlab.errors import GridlabError
 from gridlab.lab.edits import Drag, Edit, Retune, Stroke
 from gridlab.lab.experiment import Experiment
@@ -196,10 +197,12 @@ class Run:
             case Drag():
                 state = replace(state, weights=self._dragged(edit))
             case Stroke():
-                data = edit.applied(self.data, len(self.timeline.segments[0].material.data.values))
-                material = Material(data, material.space)
+                material = Material(edit.applied(self.data), material.space)
                 material.rows  # noqa: B018  (refuses a stroke that leaves too few)
                 self.material.release()
+                # Painted data are no distribution, but they must not be scaled anew for that.
+                scaling = self.first.scaling or default_scaling(self.data)
+                self.first = self.first.changed(scaling=scaling)
                 state = replace(state, events=Events(grown=state.events.grown))
         self.segment.pin(self.state)
         self.leaf = Segment(material, settings, [state], self.segment, edit)

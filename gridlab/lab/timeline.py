@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from gridlab.lab.edits import Edit
+from gridlab.lab.edits import Edit, Retune
 from gridlab.lab.material import Material
 from gridlab.lab.reading import Record
 from gridlab.training.igg_settings import IggSettings
@@ -128,12 +128,13 @@ class Timeline:
         return True
 
     def branches(self, present: Segment) -> list[Branch]:
-        """The present one, and every segment whose end no child carries on from."""
+        """The first, the present, and every segment whose end no child carries on from."""
         forks = {(segment.parent, segment.start) for segment in self.segments}
         return [
             Branch(number, _name(segment))
             for number, segment in enumerate(self.segments)
-            if segment is present or (segment, segment.states[-1].moment) not in forks
+            if segment in (present, self.segments[0])
+            or (segment, segment.states[-1].moment) not in forks
         ]
 
 
@@ -160,4 +161,13 @@ def _marks(state: State[Any]) -> list[Mark]:
 
 
 def _name(segment: Segment) -> str:
-    return f"Epoch {segment.start.epoch}: {segment.edit}" if segment.edit else "As it started"
+    what = str(segment.edit)
+    if isinstance(segment.edit, Retune):
+        fields = type(segment.settings).model_fields
+        changes = segment.edit.changes.items()
+        what = ", ".join(
+            f"{fields[name].title} = {'auto' if to is None else to}"
+            for name, to in changes
+            if name in fields
+        )
+    return f"Epoch {segment.start.epoch}: {what}" if segment.edit else "As it started"

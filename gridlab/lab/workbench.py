@@ -22,6 +22,7 @@ from gridlab.lab.session import Session
 from gridlab.maps.shapes import shape_for
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.som_settings import SomSettings
+from gridlab.training.state import Phase
 
 _GLANCE_SECONDS = 0.1
 _MEASURING_SHARE = 0.1  # of the time of a run that goes as fast as it can
@@ -88,6 +89,8 @@ class Workbench:
 
     def step(self, stride: Stride) -> None:
         run = self.session.run
+        while stride == "sample" and run.trainer.phase(run.state) in (Phase.GROW, Phase.REWIRE):
+            self.follow(self.player.step("phase"))
         before = run.map, run.state.samples
         self.follow(self.player.step(stride))
         if run.state.samples == before[1] + 1:

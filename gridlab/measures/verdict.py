@@ -54,20 +54,23 @@ def _folds(e: Evidence) -> list[str]:
     share = e.fold_rows / e.linking_rows
     percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
     return [
-        f"The largest fold spans {e.longest_fold:,} units. Behind the {count(e.folds, 'fold')} "
-        f"{'is' if e.fold_rows == 1 else 'are'} {e.fold_rows:,} of the {e.linking_rows:,} rows "
-        f"measured ({percent}); more rows can only find more."
+        f"The largest fold spans {e.longest_fold:,} units. In all, {e.fold_rows:,} of the "
+        f"{e.linking_rows:,} rows measured ({percent}) fall on {count(e.folds, 'fold')}."
     ]
 
 
+def _unwitnessed(e: Evidence) -> str:
+    lack = "has no row behind it" if e.unwitnessed == 1 else "have no row behind them"
+    return f"{count(e.unwitnessed, 'connection')} {lack}"
+
+
 def _finite_tears(e: Evidence) -> list[str]:
-    return [f"No row witnesses {count(e.unwitnessed, 'connection')}."] if e.unwitnessed else []
+    return [f"{_unwitnessed(e)}."] if e.unwitnessed else []
 
 
 def _tears(e: Evidence) -> list[str]:
-    unwitnessed = count(e.unwitnessed, "connection")
     if e.tears:
-        return [f"No row witnesses {unwitnessed}, which sampling does not explain."]
+        return [f"{_unwitnessed(e)}, which sampling does not explain."]
     if e.enough_data:
         return []
     rows = count(e.distinct_rows, "distinct row" if e.distinct_rows < e.linking_rows else "row")
@@ -79,7 +82,7 @@ def _tears(e: Evidence) -> list[str]:
     else:
         cause = f"{rows} {'is' if e.distinct_rows == 1 else 'are'} too few"
     return [
-        f"No row witnesses {unwitnessed}, but {cause} to tell a tear from chance, so do not trust "
+        f"{_unwitnessed(e)}, but {cause} to tell a tear from chance, so do not trust "
         "Φ(0) or Φ below 0, or rank lattices by them.",
         hidden,
     ]

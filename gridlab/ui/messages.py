@@ -60,6 +60,8 @@ def tooltip(text: str) -> str:
 def open_dialog(dialog: QDialog, *, modal: bool = True) -> None:
     """Show a dialog without a nested event loop. It is deleted once closed."""
     dialog.finished.connect(dialog.deleteLater)
+    if dialog.testAttribute(Qt.WidgetAttribute.WA_Resized) and (screen := dialog.screen()):
+        dialog.resize(dialog.size().boundedTo(screen.availableSize() * 0.94))
     dialog.open() if modal else dialog.show()
 
 

@@ -20,7 +20,6 @@ from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.grid_view import GridView
 from gridlab.ui.views.input_view import InputView
-from gridlab.ui.views.map_view import MapView
 
 FILM_FRAMES = 60
 _PNG_WIDTH = 2400  # pixels: 300 dpi across a page
@@ -29,7 +28,10 @@ _MOST_PIXELS = 60_000_000
 
 @contextmanager
 def _fine(widget: QWidget, ratio: float) -> Iterator[None]:
-    views = widget.findChildren(MapView)
+    """Have the views draw for print: at `ratio` pixels a unit, and with no shortcuts."""
+    views: list[Any] = [
+        each for each in (widget, *widget.findChildren(QWidget)) if hasattr(each, "fine")
+    ]
     for view in views:
         view.fine = ratio
     try:

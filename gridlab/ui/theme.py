@@ -9,10 +9,10 @@ from PyQt6.QtWidgets import QApplication
 
 from gridlab.lab.colours import CATEGORIES
 
-__all__ = ["ACCENT", "CATEGORIES", "Theme", "apply_theme", "ink", "style_plot"]
+__all__ = ["CATEGORIES", "Theme", "apply_theme", "chosen_palette", "ink", "style_plot"]
 
 Theme = Literal["system", "light", "dark"]
-ACCENT = "#1f7fc0"
+_ACCENT = "#1f7fc0"
 Role = QPalette.ColorRole
 
 
@@ -79,7 +79,7 @@ def apply_theme(theme: Theme) -> None:
         ((Role.Base, Role.ToolTipBase), colours.paper),
         ((Role.AlternateBase,), colours.window),
         ((Role.PlaceholderText,), colours.faint),
-        ((Role.Highlight, Role.Accent), ACCENT),
+        ((Role.Highlight, Role.Accent), _ACCENT),
         ((Role.HighlightedText,), "#ffffff"),
         ((Role.Link,), colours.unit),
     ]:
@@ -93,6 +93,14 @@ def apply_theme(theme: Theme) -> None:
     if dark:  # Fusion outlines a check box in a shade of the window, which hides it here
         palette.setColor(Role.Base, QColor("#4a505a"))
     QApplication.setPalette(palette, "QCheckBox")
+
+
+def chosen_palette() -> QPalette:
+    """Makes a pressed button plain to see, in either theme."""
+    palette = QPalette()
+    palette.setColor(Role.Button, QColor(_ACCENT))
+    palette.setColor(Role.ButtonText, QColor("white"))
+    return palette
 
 
 class _PlotStyle(QObject):
@@ -112,7 +120,7 @@ def _paint_plot(plot: pg.PlotWidget) -> None:
     if plot.plotItem is None:  # closed
         return
     for side in ("left", "bottom", "right", "top"):
-        plot.getAxis(side).setPen(colours.faint)
+        plot.getAxis(side).setPen(pg.mkPen(colours.faint, cosmetic=False))  # it scales in an export
         plot.getAxis(side).setTextPen(colours.text)
     if plot.plotItem.legend:
         plot.plotItem.legend.setLabelTextColor(colours.text)

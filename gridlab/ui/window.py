@@ -67,6 +67,7 @@ class MainWindow(QMainWindow):
         self._connect()
         for button in self.findChildren(QAbstractButton):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.pressed.connect(self.leave_field)
         self.setWindowTitle("gridlab")
         self.setAcceptDrops(True)
         layout.restore(self)
@@ -106,6 +107,7 @@ class MainWindow(QMainWindow):
         self._timer.timeout.connect(self._draw)
         self.worker.changed.connect(self._schedule)
         self.worker.failed.connect(self._report)
+        self.menus.actions["Select None"].triggered.connect(self.leave_field)
         self.state.chosen.connect(self._pass_choices)
         self.experiment.source_picked.connect(self._pick_source)
         self.experiment.open_button.clicked.connect(self.documents.choose)
@@ -180,7 +182,7 @@ class MainWindow(QMainWindow):
         elif display.frame.run is not old.frame.run:
             self.state.choose(selected=(), border=None)
             if len(display.snapshots) > len(old.snapshots):
-                self.status.showMessage("A fresh run. The earlier one is kept as a snapshot.", 5000)
+                self.status.showMessage("The run that was here is kept as a snapshot.", 5000)
 
     def _pass_choices(self) -> None:
         choices, old = self.state.choices, self._rival_state.choices
@@ -252,6 +254,15 @@ class MainWindow(QMainWindow):
         open_dialog(CompareDialog(self, named, self.state.choices), modal=False)
 
     # Events
+
+    def leave_field(self) -> None:
+        """Apply what has been typed, and give the keys back to the run."""
+        if not isinstance(self.focusWidget(), QAbstractButton):
+            self.timeline.scrubber.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        if event and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.leave_field()
 
     def event(self, event: QEvent | None) -> bool:
         """Space plays, unless the keyboard has been moved to a button."""

@@ -60,7 +60,7 @@ def test_a_replay_makes_the_edits_again(method):
     assert len(run.data.values) == 500
     run.run_to()
     np.testing.assert_array_equal(run.state.weights, end.weights)
-    assert len(run.timeline.branches(run.leaf)) == 1
+    assert len(run.timeline.branches(run.leaf)) == 2  # the whole way, and its unedited start
     assert [mark.kind for mark in history.marks(run)].count("edit") == 3
 
 

@@ -137,6 +137,7 @@ def test_views_are_saved_as_png_and_svg_and_the_run_as_gif(user, tmp_path):
             assert image.width > 1800
             assert np.asarray(image).std() > 1
         assert len(list(ElementTree.parse(path.with_suffix(".svg")).iter())) > 5
+    assert "region:" in (tmp_path / f"{user.window.panes.index(user.window.grid)}.svg").read_text()
     user.press("Run as GIF")
     user.give_path(tmp_path / "run.gif")
     user.wait((tmp_path / "run.gif").exists)
@@ -173,9 +174,9 @@ def test_a_gallery_entry_and_a_compared_lattice_open_in_the_window(user):
     user.press("Which Lattice Fits My Data?")
     dialog = user.dialog(LatticeDialog)
     user.wait(dialog.start_button.isEnabled)
-    last_seed = dialog.table.model().index(0, dialog.table.columnCount() - 1)
-    dialog.table.scrollTo(last_seed)
-    user.click(dialog.table, dialog.table.visualRect(last_seed).center())
+    chain = dialog.table.topLevelItem(0)
+    for item in (chain, chain.child(0)):
+        user.click(dialog.table, dialog.table.visualItemRect(item).center())
     assert user.frame.map.positions.shape[1] == 1
     assert user.frame.state.samples > 0
 

@@ -245,3 +245,18 @@ def test_painting_and_erasing_change_the_data_and_can_be_undone(launch, tmp_path
     assert np.linalg.norm(user.frame.map.weights - (0.17, 0.83), axis=1).min() < 0.1
     user.press("Undo")
     assert rows_near(0.17, 0.83) == 0
+
+
+def test_a_typed_setting_applies_on_a_click_and_enter_frees_the_keys(user):
+    window, field = user.window, user.setting("max_units")
+    window.activateWindow()
+    field.setFocus()
+    user.wait(field.hasFocus)
+    field.selectAll()
+    QTest.keyClicks(field, "9")
+    user.press("Run to End")
+    assert len(user.frame.points) == 9
+    field.setFocus()
+    user.type(field, 30)
+    QTest.keyClick(window.windowHandle(), Key.Key_Space)
+    user.wait(lambda: user.display.playing)

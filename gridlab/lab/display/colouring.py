@@ -58,7 +58,7 @@ def valid_colouring(data: Dataset, settings: Settings, wanted: str) -> str:
         return "position"
     if getattr(settings, "rule", None) == "automatic":
         return "cluster"
-    return "label:region" if data.distribution and "region" in data.labels else "umatrix"
+    return "label:region" if data.source is None and "region" in data.labels else "umatrix"
 
 
 def limits(values: np.ndarray) -> tuple[float, float]:

@@ -24,6 +24,8 @@ _NOTCHES = 20
 
 
 class ClustersPane(Pane):
+    one_run = True
+
     def __init__(self, state: ViewState, set_coarseness: Callable[[float], None]) -> None:
         super().__init__("Clusters")
         self._state = state
@@ -124,7 +126,7 @@ class ClustersPane(Pane):
         if agreement:
             text += f", adjusted Rand index {agreement.adjusted_rand:.2f}"
         self.summary.setText(
-            text + "." + " Click a cut in the grid for its evidence." * (not report.border)
+            text + "." + " Click a border in the grid for its evidence." * (not report.border)
         )
 
     def _show_border(self, border: Border | None) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from gridlab.data.dataset import Dataset
@@ -19,7 +20,7 @@ from gridlab.training.som_settings import SomSettings
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.settings_form import FRESH_MARK, SettingsForm
-from gridlab.ui.theme import ACCENT
+from gridlab.ui.theme import chosen_palette
 from gridlab.ui.worker import Worker
 
 _METHODS: dict[str, tuple[type[SomSettings | IggSettings], str]] = {
@@ -92,7 +93,6 @@ class ExperimentPanel(QScrollArea):
         for kind, button in self.methods.items():
             button.setCheckable(True)
             button.setAutoExclusive(True)
-            button.setStyleSheet(f":checked {{ background-color: {ACCENT}; color: white; }}")
             button.setToolTip(
                 tooltip(f"{_METHODS[kind][1]}\n{FRESH_MARK} A change starts a fresh run.")
             )
@@ -138,6 +138,7 @@ class ExperimentPanel(QScrollArea):
         more = self.more.isChecked()
         self.more.setArrowType(Qt.ArrowType.DownArrow if more else Qt.ArrowType.RightArrow)
         for kind, button in self.methods.items():
+            button.setPalette(chosen_palette() if button.isChecked() else QPalette())
             self._common[kind].setVisible(button.isChecked())
             self._advanced[kind].setVisible(button.isChecked() and more)
 

@@ -19,6 +19,8 @@ _KINDS = {"rows": "Rows", "units": "Weights"}
 
 
 class InspectorPane(Pane):
+    one_run = True
+
     def __init__(self, state: ViewState, export: Callable[[str, tuple[int, ...]], None]) -> None:
         super().__init__("Inspector")
         self._state, self._kind = state, "rows"

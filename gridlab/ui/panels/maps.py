@@ -42,12 +42,19 @@ def show_pair(
 
 
 def _show_runs(views: Sequence[MapView | PictureView], display: Display) -> None:
-    frames = display.frame, display.rival
-    show_pair(
-        views,
-        frames,
-        [f"{name}: {frame and frame.title}" for name, frame in zip("AB", frames, strict=True)],
-    )
+    frames, names = (display.frame, display.rival), ["", ""]
+    if display.rival:
+        pair = display.frame, display.rival
+        first, second = (frame.experiment.titled() for frame in pair)
+        differing = [key for key in first if first[key] != second.get(key)][:2]
+        for index, (frame, settings) in enumerate(zip(pair, (first, second), strict=True)):
+            told = ", ".join(
+                f"{key}: {'auto' if settings.get(key) is None else settings[key]}"
+                for key in differing
+            )
+            alike = pair[0].title == pair[1].title and told
+            names[index] = f"{'AB'[index]}: {told if alike else frame.title}"
+    show_pair(views, frames, names)
 
 
 class InputPane(Pane):
@@ -120,7 +127,8 @@ class InputPane(Pane):
             for choice, key, extra in zip(
                 self.axes, [*projection.axes, None], ({}, {}, {None: "2-D"}), strict=False
             ):
-                choice.offer(extra | options, key)
+                used = projection.axes[:2] if extra else ()
+                choice.offer(extra | {k: name for k, name in options.items() if k not in used}, key)
                 choice.setVisible(len(frame.data.features) > 2)
             self.links.setChecked(choices.links)
             self.fields.setChecked(choices.fields)
@@ -171,6 +179,8 @@ class GridPane(Pane):
 
 
 class PlanesPane(Pane):
+    one_run = True
+
     def __init__(self, state: ViewState) -> None:
         super().__init__("Component planes")
         self.picture = self.view = PlanesView(state)

@@ -36,6 +36,8 @@ def verdict_markup(measured: Measured | None, name: str = "") -> str:
     if product is not None and math.isnan(product):
         findings += " P is undefined, because two units have the same weight."
     pathless = topography.k_minus == 1 - topography.phi.units
+    if (drawn := topography.evidence.rows - len(measured.data.values)) > 0:
+        findings += f" To settle this, {drawn:,} more rows were drawn from the distribution."
     figures = {
         "Φ(0)": f"{topography.phi(0):.3g}",
         "k⁺": str(topography.k_plus),
@@ -80,7 +82,7 @@ class PhiReport(QWidget):
         self._markup = ""
 
     def show_measures(self, measures: Sequence[Measured | None]) -> None:
-        self.plot.show_phi(*(each.reading.topography.phi if each else None for each in measures))  # type: ignore[arg-type]
+        self.plot.show_phi(*(each.reading.topography if each else None for each in measures))
         markup = "".join(map(verdict_markup, measures, "AB" if len(measures) > 1 else [""]))
         if markup != self._markup and (bar := self.text.verticalScrollBar()):
             self._markup, position = markup, bar.value()

@@ -9,6 +9,8 @@ from gridlab.lab.display.frame import Display
 
 
 class Pane(QDockWidget):
+    one_run = False  # whether it shows only the run in front, of two side by side
+
     def __init__(self, title: str) -> None:
         super().__init__(title)
         self.setObjectName(title)
@@ -20,10 +22,11 @@ class Pane(QDockWidget):
         self._bar = QHBoxLayout(bar)
         self._bar.setContentsMargins(6, 2, 2, 2)
         self._bar.setSpacing(3)
-        self._bar.addWidget(QLabel(f"<b>{title}</b>"))
+        self._title = QLabel(f"<b>{title}</b>")
+        self._title.setContentsMargins(0, 3, 0, 3)
+        self._bar.addWidget(self._title)
         self._bar.addSpacing(4)
         self._bar.addStretch()
-        bar.setMinimumHeight(self.fontMetrics().height() + 12)
         self.setTitleBarWidget(bar)
         self.visibilityChanged.connect(self._note_sight)
 
@@ -39,6 +42,8 @@ class Pane(QDockWidget):
     def show_display(self, display: Display) -> None:
         self.display = display
         if self.in_sight:
+            which = " of A" * (self.one_run and display.rival is not None)
+            self._title.setText(f"<b>{self.windowTitle()}</b>{which}")
             self.refresh(display)
 
     def _note_sight(self, in_sight: bool) -> None:

@@ -3,7 +3,14 @@
 import numpy as np
 from PyQt6.QtCore import QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PyQt6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import (
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from gridlab.lab.display.frame import Display, SnapshotCard
 from gridlab.lab.workbench import Workbench
@@ -14,7 +21,7 @@ from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import dots, lines, pen
 from gridlab.ui.worker import Worker
 
-_SIDE = 46
+_SIDE = 38
 
 
 def _thumbnail(card: SnapshotCard) -> QIcon:
@@ -89,8 +96,12 @@ class SnapshotsPane(Pane):
         layout = QVBoxLayout(page)
         layout.setContentsMargins(6, 0, 6, 2)
         layout.setSpacing(3)
-        for widget in (self.hint, self.list, self.name, self.note):
-            layout.addWidget(widget)
+        fields = QHBoxLayout()
+        fields.addWidget(self.name)
+        fields.addWidget(self.note)
+        layout.addWidget(self.hint)
+        layout.addWidget(self.list)
+        layout.addLayout(fields)
         self.setWidget(page)
         self._follow_selection()
 

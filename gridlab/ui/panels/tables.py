@@ -74,7 +74,7 @@ class Table(QTableView):
         model.beginResetModel()
         model.headers, model.rows, model.cell, model.swatches = headers, rows, cell, swatches
         model.endResetModel()
-        for column in range(0 if same else min(len(headers), _SIZED_COLUMNS)):
+        for column in range(0 if same else min(len(headers) - 1, _SIZED_COLUMNS)):
             self.resizeColumnToContents(column)
 
     def text(self, row: int, column: int) -> str:

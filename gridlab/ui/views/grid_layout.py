@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QImage
 
 from gridlab.maps.lattice import Hexagonal, Lattice, Rectangular
+from gridlab.maps.pairs import unique_pairs
 from gridlab.ui.views.painting import image_of
 
 _STRAIGHT_CHAIN = 16
@@ -33,13 +34,30 @@ class GridLayout:
         low, high = self.cells.min(axis=0), self.cells.max(axis=0) + np.array([self.span, 1])
         return QRectF(*(low * self.pitch), *((high - low) * self.pitch))
 
-    def image(self, colours: np.ndarray) -> QImage:
-        """A pixel a cell, to be stretched over `rectangle`."""
+    def _table(self, values: np.ndarray, blank: int) -> np.ndarray:
         columns, rows = (self.cells - self.cells.min(axis=0)).T
-        pixels = np.zeros((rows.max() + 1, columns.max() + self.span), np.uint32)
+        table = np.full((rows.max() + 1, columns.max() + self.span), blank, values.dtype)
         for part in range(self.span):
-            pixels[rows, columns + part] = colours
-        return image_of(pixels)
+            table[rows, columns + part] = values
+        return table
+
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """The pairs of units whose cells touch."""
+        table = self._table(np.arange(len(self.cells)), -1)
+        pairs = np.vstack(
+            [np.column_stack([each[:-1].ravel(), each[1:].ravel()]) for each in (table, table.T)]
+        )
+        return unique_pairs(pairs[(pairs >= 0).all(axis=1)], len(self.cells))
+
+    def image(self, colours: np.ndarray, fine: bool) -> QImage:
+        """A pixel a cell, to stretch over `rectangle`; more if `fine`, since SVG viewers blur."""
+        image = image_of(self._table(colours, 0))
+        return (
+            image.scaled(image.size() * (600 // max(image.width(), image.height()) + 1))
+            if fine
+            else image
+        )
 
 
 @lru_cache(maxsize=8)

@@ -5,6 +5,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPolygonF
 
 from gridlab.lab.display.frame import Frame
+from gridlab.maps.lattice import Grid
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import overlays
@@ -25,7 +26,7 @@ class GridView(MapView):
         for side in ("left", "bottom"):
             self.hideAxis(side)
         self._legend_height = 2 * self.fontMetrics().height() + 2
-        self.plotItem.layout.setContentsMargins(4, 4, 4, self._legend_height + 4)
+        self.plotItem.layout.setContentsMargins(4, self.line_height + 2, 4, self._legend_height + 4)
         self.box.setAspectLocked(True)
         self.box.invertY(True)
         self._was_solid = False
@@ -91,29 +92,49 @@ class GridView(MapView):
     def paint_map(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
         colours = unit_colours(frame.colouring)
         if self.solid():
-            self.paint_cube(painter, self._half_box(), ["axis 1", "axis 2", "axis 3"])
+            self.paint_cube(painter, self._half_box())
             self.paint_units(painter, units, colours)
+            self.name_axes(painter, self._half_box(), ["axis 1", "axis 2", "axis 3"])
             return
         layout, cell = self._layout(), self._cell()
+        painter.setOpacity(self.faded())
         if (layout.wired or layout.span == 2) and (len(units) <= _SHAPED_UP_TO or self.fine):
             self._paint_connections(painter, frame, units, max(cell / 9, 1))
             self._paint_shapes(painter, units, colours)
         else:
             corners = self.to_pixels(np.reshape(layout.rectangle.getCoords(), (2, 2)))
-            image = layout.image(colours)
-            if self.fine:  # a viewer of SVG would blur a small image
-                image = image.scaled(
-                    image.size() * max(1200 // max(image.width(), image.height()), 1)
-                )
-            painter.drawImage(QRectF(QPointF(*corners[0]), QPointF(*corners[1])), image)
+            area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
+            painter.drawImage(area, layout.image(colours, bool(self.fine)))
             if layout.span == 1 and cell > 12:
                 self._paint_rules(painter, corners, cell)
             self._paint_connections(painter, frame, units, 1)
+        painter.setOpacity(1)
+        if cell > 5:
+            ends = units[self._borders()]
+            along = (ends[:, 1] - ends[:, 0])[:, None, ::-1] * [(1, -1), (-1, 1)]
+            size = 0.29 if layout.span == 2 else 0.3 if layout.wired else 0.5
+            lines(
+                painter,
+                ends.mean(axis=1, keepdims=True) + size * along,
+                pen(ink().tear if layout.wired else ink().text, 1.6),
+            )
         painter.setPen(QColor(ink().text))
         if layout.captions and cell * frame.map.lattice.positions[:, 1].max() > 24:
             for x, y, name in layout.captions:
                 painter.drawText(QPointF(*self.to_pixels(np.array([x, y]))) - QPointF(0, 3), name)
         self._paint_texts(painter, frame, units, colours)
+
+    def _borders(self) -> np.ndarray:
+        """The neighbours that are in different clusters, where the view shows clusters at all."""
+        assert self.frame
+        measured, lattice = self.frame.measured, self.frame.map.lattice
+        shown = self.frame.colouring.key == "cluster" or isinstance(lattice, Grid)
+        if not (
+            shown and measured and measured.clusters and measured.reading.map.lattice is lattice
+        ):
+            return np.empty((0, 2), int)
+        pairs = self._layout().neighbours
+        return pairs[np.ptp(measured.clusters.of_units[pairs], axis=1) > 0]
 
     def _paint_rules(self, painter: QPainter, corners: np.ndarray, cell: float) -> None:
         (left, top), (right, bottom) = corners
@@ -154,18 +175,26 @@ class GridView(MapView):
         font.setPixelSize(int(np.clip(1.6 * cell / longest, 8, max(min(0.5 * cell, 18), 8))))
         painter.save()
         painter.setFont(font)
+        metrics = painter.fontMetrics()
         for unit, text in frame.texts.items():
             x, y = units[unit]
             if area.contains(x, y):
                 shade = QColor(int(colours[unit]))
                 light = 0.3 * shade.redF() + 0.59 * shade.greenF() + 0.11 * shade.blueF() > 0.5
+                room = int(cell * (1.25 if self._layout().wired and " " in text else 1)) - 2
+                short = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+                text = (
+                    short
+                    if len(short) > 2 or short == text
+                    else text[: max(room // metrics.averageCharWidth() - 1, 1)]
+                )
+                patch = QRectF(0, 0, metrics.horizontalAdvance(text) + 3, metrics.height() - 1)
+                patch.moveCenter(QPointF(x, y))
+                if self._layout().wired:  # the text may be wider than the unit's disc
+                    painter.fillRect(patch, shade)
                 painter.setPen(QColor("black" if light else "white"))
-                while len(text) > 1 and painter.fontMetrics().horizontalAdvance(text) > cell - 1:
-                    text = text[: min(len(text) - 1, int(cell))]
                 painter.drawText(
-                    QRectF(x - cell, y - cell, 2 * cell, 2 * cell),
-                    Qt.AlignmentFlag.AlignCenter,
-                    text,
+                    patch, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text
                 )
         painter.restore()
 
@@ -183,21 +212,14 @@ class GridView(MapView):
     def click(self, position: QPointF, add: bool) -> None:
         """A click on the line between two neighbours asks for the evidence on that border."""
         assert self.frame
-        distances = np.hypot(*(self.to_pixels(self.unit_points()) - (position.x(), position.y())).T)
-        first, second = np.argpartition(distances, 1)[:2].tolist()
-        cell, wired = self._cell(), self._layout().wired
-        clusters = self.frame.measured.clusters if self.frame.measured else None
-        parted = (
-            clusters is not None
-            and len(clusters.of_units) == len(distances)
-            and clusters.of_units[first] != clusters.of_units[second]
-        )
-        neighbours = np.linalg.norm(np.subtract(*self.frame.map.positions[[first, second]])) < 1.01
-        between = (
-            distances[second] - distances[first] < 0.3 * cell and distances[second] < 0.7 * cell
-        )
-        if between and neighbours and (wired or parted) and not self.solid():
-            self.state.choose(border=(min(first, second), max(first, second)))
+        layout = self._layout()
+        pairs = layout.neighbours if isinstance(self.frame.map.lattice, Grid) else self._borders()
+        middles = self.to_pixels(layout.points)[pairs].mean(axis=1)
+        distances = np.hypot(*(middles - (position.x(), position.y())).T)
+        if not self.solid() and distances.min(initial=np.inf) < self._cell() * (
+            0.22 if layout.wired else 0.3
+        ):
+            self.state.choose(border=tuple(pairs[distances.argmin()].tolist()))
         else:
             self.state.choose(border=None)
             super().click(position, add)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
 from PyQt6.QtCore import QPointF, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter
+from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from gridlab.lab.reading import Record
-from gridlab.ui.theme import ink, style_plot
+from gridlab.ui.theme import ink
 from gridlab.ui.views.overlays import paint_notes
-from gridlab.ui.views.painting import pen
+from gridlab.ui.views.painting import curve, pen, to_pixels
+from gridlab.ui.views.plot import Plot
 
 MEASURES = {
     "phi0": "Φ(0)",
@@ -28,15 +28,12 @@ MEASURES = {
 _SHORT = {"quantization_error": "QE", "topographic_error": "TE", "description_error": "ρ"}
 
 
-class HistoryView(pg.PlotWidget):
+class HistoryView(Plot):
     sought = pyqtSignal(float)
 
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
-        style_plot(self)
-        self.hideButtons()
+        super().__init__()
         self.setMouseEnabled(False, False)
-        self.setMinimumSize(160, 100)
         self.setLabel("bottom", "Epoch")
         self.setToolTip(
             "<qt>Measures over the run, always on the same rows. Click to go to an epoch.</qt>"
@@ -48,10 +45,9 @@ class HistoryView(pg.PlotWidget):
         # Both measures are drawn from 0 to 1, and each axis is told its own range.
         self.getAxis("left").unlinkFromView()
         self.setYRange(0, 1, padding=0)
-        self._curves = [pg.PlotCurveItem(connect="finite", antialias=True) for _ in range(4)]
-        for curve in self._curves:
-            self.addItem(curve)
+        self._curves: list[tuple[np.ndarray, QPen]] = []
         self._drawn: object = None
+        self._axes: dict[str, object] = {}
         self._epoch = 0.0
         self._notes: list[tuple[str, str]] = []
 
@@ -73,8 +69,9 @@ class HistoryView(pg.PlotWidget):
             own[1][: len(records)],
             np.interp([each.samples for each in rival], own[0], own[1], right=np.nan),
         )
-        for index, (side, name, shade) in enumerate(
-            zip(("left", "right"), names, (colours.unit, colours.fold), strict=True)
+        self._curves = []
+        for side, name, shade in zip(
+            ("left", "right"), names, (colours.unit, colours.fold), strict=True
         ):
             series = [
                 np.array([getattr(each, name) for each in line], float) for line in (records, rival)
@@ -82,46 +79,43 @@ class HistoryView(pg.PlotWidget):
             known = np.concatenate([[0], *series])
             low, high = _round_up(np.nanmin(known)), _round_up(np.nanmax(known))
             low, high = (0, 1) if low == high else (low - 0.02 * (high - low), high)
+            self._set_axis(side, _SHORT.get(name, MEASURES[name]), shade, low, high)
+            for x, y, dashed in zip(times, series, (False, True), strict=True):
+                points = np.column_stack([x, (y - low) / (high - low)])
+                self._curves.append((points, pen(shade, 1.6, dashed=dashed)))
+        self._notes = [("solid: A", colours.text), ("dotted: B", colours.text)] if rival else []
+        self.redraw()
+
+    def _set_axis(self, side: str, label: str, shade: str, low: float, high: float) -> None:
+        if self._axes.get(side) != (label, shade, low, high):
+            self._axes[side] = label, shade, low, high
             axis = self.getAxis(side)
             axis.setTextPen(shade)
-            axis.setLabel(_SHORT.get(name, MEASURES[name]), color=shade)
+            axis.setLabel(label, color=shade)
             axis.setRange(low, high)
-            for curve, x, y, style in zip(
-                self._curves[2 * index :],
-                times,
-                series,
-                (Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine),
-                strict=False,
-            ):
-                curve.setData(
-                    x,
-                    (y - low) / (high - low),
-                    pen=pg.mkPen(shade, width=1.6, style=style),
-                    connect="finite",
-                )
-        self._notes = [("solid: A", colours.text), ("dotted: B", colours.text)] if rival else []
 
     def show_epoch(self, epoch: float) -> None:
         if abs(self._x(epoch) - self._x(self._epoch)) >= 2:
             self._epoch = epoch
-            self.viewport().update()
+            self.redraw()
 
     def _x(self, epoch: float) -> float:
-        return float(self.getViewBox().mapViewToScene(QPointF(epoch, 0)).x())
+        return float(self.box.mapViewToScene(QPointF(epoch, 0)).x())
 
-    def drawForeground(self, painter: QPainter, _: object) -> None:
-        area, x = self.getViewBox().sceneBoundingRect(), self._x(self._epoch)
-        painter.setFont(self.font())
+    def paint_content(self, painter: QPainter) -> None:
+        area, x = self.area(), self._x(self._epoch)
         painter.setPen(pen(ink().faint, 1, dashed=True))
         painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+        for points, stroke in self._curves:
+            curve(painter, to_pixels(self.box, points), stroke)
         paint_notes(painter, area, self._notes)
-        if len(self._curves[0].xData) < 2:
+        if not self._curves or len(self._curves[0][0]) < 2:
             painter.setPen(QColor(ink().faint))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Press Play to start the history.")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._drawn and self.getViewBox().sceneBoundingRect().contains(event.position()):
-            self.sought.emit(max(self.getViewBox().mapSceneToView(event.position()).x(), 0))
+        if self._drawn and self.area().contains(event.position()):
+            self.sought.emit(max(self.box.mapSceneToView(event.position()).x(), 0))
 
     mouseDoubleClickEvent = mousePressEvent
 

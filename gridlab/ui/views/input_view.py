@@ -8,17 +8,29 @@ from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QImage, QMouseEvent, QPainter
 
 from gridlab.lab.display.frame import Frame
+from gridlab.lab.display.projection import axis_options
 from gridlab.lab.edits import Drag, Stroke
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import overlays
 from gridlab.ui.views.map_view import MapView
-from gridlab.ui.views.painting import cloud, code, dots, lines, packed, pen, rings, unit_colours
+from gridlab.ui.views.painting import (
+    cloud,
+    code,
+    dots,
+    haloed,
+    lines,
+    packed,
+    pen,
+    rings,
+    unit_colours,
+)
 
 Tool = Literal["select", "drag", "paint", "erase"]
 
 _MOST_STRETCH = 15  # axes whose spans differ more than this do not keep their true proportion
 _MOST_DABS = 2000
+_CROSS = 5 * np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
 
 
 class InputView(MapView):
@@ -88,7 +100,7 @@ class InputView(MapView):
     def extent(self) -> QRectF:
         assert self.frame
         if self.solid():
-            radius = 0.9 * float(np.linalg.norm(self._half_box()))
+            radius = float(np.linalg.norm(self._half_box()))
             return QRectF(-radius, -radius, 2 * radius, 2 * radius)
         low, high = self.frame.projection.bounds
         return QRectF(QPointF(*low), QPointF(*high))
@@ -102,17 +114,17 @@ class InputView(MapView):
 
     def paint_map(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
         if self.solid():
-            titles = [
-                title.partition(" (")[0] if key.startswith("pc:") else title
-                for key, title in zip(frame.projection.axes, frame.projection.titles, strict=True)
-            ]
-            self.paint_cube(painter, self._half_box(), titles)
+            self.paint_cube(painter, self._half_box())
+        painter.setOpacity(0.45 if frame.fields is not None else self.faded())
         self._paint_rows(painter, frame)
         if frame.fields is not None and not self.solid():
-            lines(painter, self.to_pixels(frame.fields), pen(ink().chosen, 1), bool(self.fine))
+            lines(painter, self.to_pixels(frame.fields), pen(ink().tear, 1), bool(self.fine))
         self.paint_units(
             painter, units, unit_colours(frame.colouring) if frame.colouring.known else None
         )
+        if self.solid():
+            names = axis_options(frame.data)
+            self.name_axes(painter, self._half_box(), [names[key] for key in frame.projection.axes])
         if sample := frame.sample:
             before, point = (
                 self.to_pixels(self._placed(sample.before)),
@@ -127,8 +139,8 @@ class InputView(MapView):
                     np.stack([units[[sample.winner]], point], axis=1),
                     pen(ink().text, 1.2, dashed=True),
                 )
-                dots(painter, point, pen(ink().text, 12))
-                dots(painter, point, pen(ink().chosen, 9))
+                for stroke in haloed(pen(ink().text, 2.6)):
+                    lines(painter, point + _CROSS, stroke)
         if self._brushing():
             dabs = np.array([(dab.x(), dab.y()) for dab in self._dabs]).reshape(-1, 2)
             shade = ink().paper if self.tool == "erase" else ink().data
@@ -143,7 +155,7 @@ class InputView(MapView):
 
     def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
         if frame.sample:
-            notes = [("sample", ink().chosen), *notes, ("how the units moved", ink().fold)]
+            notes = [("✕ sample", ink().text), *notes, ("how the units moved", ink().fold)]
         super().paint_margins(painter, frame, notes)
 
     def _paint_rows(self, painter: QPainter, frame: Frame) -> None:
@@ -159,6 +171,7 @@ class InputView(MapView):
             self._paint_cloud(
                 painter, "rows", frame.projection, frame.projection.points, code(ink().data), alpha
             )
+        painter.setOpacity(1)
         if measured and points is not None and (marked := self.state.marked(len(frame.points))):
             won = points[np.isin(measured.winners, marked, kind="table")]
             self._paint_cloud(

@@ -62,6 +62,8 @@ def _paint_swatches(painter: QPainter, area: QRectF, colouring: Colouring) -> No
         for text in (f"{colouring.title}:", *names[:60])
     ]
     entries = list(zip(texts, [None, *packed(colouring.palette).tolist()], strict=False))
+    entries += [("no rows", QColor(ink().blank).rgb())] * bool(np.isnan(colouring.values).any())
+    total = len(entries) + max(len(names) - 60, 0)
 
     def width(entry: tuple[str, int | None]) -> int:
         return metrics.horizontalAdvance(entry[0]) + (8 if entry[1] is None else 22)
@@ -70,7 +72,7 @@ def _paint_swatches(painter: QPainter, area: QRectF, colouring: Colouring) -> No
     for line in lines:
         while entries and sum(map(width, [*line, entries[0]])) <= area.width():
             line.append(entries.pop(0))
-    if (lacking := len(names) + 1 - sum(map(len, lines))) and (dropped := len(lines[1][-2:])):
+    if (lacking := total - sum(map(len, lines))) and (dropped := len(lines[1][-2:])):
         lines[1][-2:] = [(f"+{lacking + dropped:,} more", None)]
     for row, line in enumerate(lines):
         x = area.center().x() - sum(map(width, line)) / 2

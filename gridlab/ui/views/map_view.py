@@ -1,45 +1,38 @@
 """What the input space and the grid have in common: units at points, and what is marked on them."""
 
 import itertools
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter
 from PyQt6.QtWidgets import QToolTip
 
 from gridlab.lab.display.frame import Frame
 from gridlab.ui.messages import tooltip
-from gridlab.ui.theme import ink, style_plot
+from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import overlays
-from gridlab.ui.views.painting import dots, lines, pen, turned
+from gridlab.ui.views.painting import dots, lines, pen, to_pixels, turned
+from gridlab.ui.views.plot import Plot, unclip
 
 _CUBE = np.array(list(itertools.product((-1, 1), repeat=3)))
 _CUBE_EDGES = np.argwhere(np.triu(np.abs(_CUBE[:, None] - _CUBE).sum(axis=2) == 2))
 _CLICK_PIXELS = 4
-_FAR_PIXELS = 1e6  # Qt's rasteriser is only sure within 32-bit fixed point
 
 
-class MapView(pg.PlotWidget):
-    """pyqtgraph gives the axes, panning and zooming. The map is painted over them from arrays."""
-
+class MapView(Plot):
     turn_choice: ClassVar[str]
 
     def __init__(self, state: ViewState) -> None:
-        super().__init__(enableMenu=False)
-        style_plot(self)
-        self.hideButtons()
-        self.setMinimumSize(120, 120)
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        super().__init__()
+        self.line_height = self.fontMetrics().height() + 2
+        self.plotItem.layout.setContentsMargins(6, self.line_height + 2, 8, 2)  # a line for notes
         self.state = state
         self.frame: Frame | None = None
         self.heading = ""  # tells two views side by side apart
         self.placeholder = ""
         self.fine = 0.0  # pixels a unit while a picture is being made for export, otherwise 0
-        self.box = self.getViewBox()
-        self.box.disableAutoRange()
         self._pressed: QPointF | None = None
         self._last = QPointF()
         self._band: QRectF | None = None
@@ -75,9 +68,6 @@ class MapView(pg.PlotWidget):
         self.frame = frame
         self.redraw()
 
-    def redraw(self) -> None:
-        self.viewport().update()
-
     def fit(self) -> None:
         self._zoomed = False
         self._refit()
@@ -92,63 +82,64 @@ class MapView(pg.PlotWidget):
     def seen(self, points: np.ndarray) -> np.ndarray:
         return turned(points, getattr(self.state.choices, self.turn_choice))
 
-    def _scaling(self) -> tuple[np.ndarray, np.ndarray]:
-        area, ((left, right), (bottom, top)) = self.area(), self.box.viewRange()
-        if self.box.yInverted():
-            bottom, top = top, bottom
-        gain = np.array([area.width() / (right - left), area.height() / (bottom - top)])
-        return gain, np.array([left, top]) - np.array([area.left(), area.top()]) / gain
-
-    def area(self) -> QRectF:
-        area: QRectF = self.box.mapRectToScene(self.box.rect())
-        return area if area.isValid() else QRectF(0, 0, 1, 1)
-
     def to_pixels(self, points: np.ndarray) -> np.ndarray:
-        gain, origin = self._scaling()
-        pixels = np.empty(points.shape)
-        for axis in (0, 1):  # a column at a time, since numpy is slow along a short last axis
-            pixels[..., axis] = (points[..., axis] - origin[axis]) * gain[axis]
-        return np.clip(pixels, -_FAR_PIXELS, _FAR_PIXELS, out=pixels)
+        return to_pixels(self.box, points)
 
     def from_pixels(self, position: QPointF) -> np.ndarray:
-        gain, origin = self._scaling()
-        return np.array([position.x(), position.y()]) / gain + origin
+        origin, corner = self.to_pixels(np.reshape(self.box.viewRect().getCoords(), (2, 2)))
+        shares = (np.array([position.x(), position.y()]) - origin) / np.where(
+            corner == origin, 1, corner - origin
+        )
+        view = self.box.viewRect()
+        return (view.left(), view.top()) + shares * (view.width(), view.height())
 
-    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(self.font())
+    def paint_content(self, painter: QPainter) -> None:
         if frame := self.frame:
             painter.save()
             painter.setClipRect(self.area(), Qt.ClipOperation.IntersectClip)
             units = self.to_pixels(self.unit_points())
             self.paint_map(painter, frame, units)
             radius = self.unit_radius()
-            notes = overlays.paint(painter, frame, self.state, units, radius, bool(self.fine))
+            notes = overlays.paint(
+                painter, frame, self.state, self.area(), units, radius, bool(self.fine)
+            )
             if self._band is not None:
                 painter.setPen(pen(ink().text, 1, dashed=True))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(self._band)
             painter.restore()
+            unclip(painter)
             self.paint_margins(painter, frame, notes)
         else:
             painter.setPen(QColor(ink().faint))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.area().adjusted(20, 0, -20, 0), flags, self.placeholder)
-        painter.restore()
 
     def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
         heading = [(self.heading, ink().text)] if self.heading else []
-        overlays.paint_notes(painter, self.area(), heading + notes)
+        overlays.paint_notes(
+            painter, QRectF(self.area().left(), 0, self.area().width(), 0), heading + notes
+        )
 
-    def paint_cube(self, painter: QPainter, half: np.ndarray, titles: list[str]) -> None:
-        """The box around a 3-D view, with each axis named at its far end."""
+    def paint_cube(self, painter: QPainter, half: np.ndarray) -> None:
         corners = self.to_pixels(self.seen(_CUBE * half))
         lines(painter, corners[_CUBE_EDGES], pen(ink().faint, 1, 0.35))
-        lines(painter, corners[[(0, 4), (0, 2), (0, 1)]], pen(ink().faint, 1.5))
-        painter.setPen(QColor(ink().text))
-        for (x, y), title in zip(corners[[4, 2, 1]].tolist(), titles, strict=True):
-            painter.drawText(QPointF(x + 4, y - 4), title)
+        lines(painter, corners[[(0, 4), (0, 2), (2, 3)]], pen(ink().faint, 1.5))
+
+    def name_axes(self, painter: QPainter, half: np.ndarray, titles: list[str]) -> None:
+        """Name each axis of the cube at its far end."""
+        area, metrics = self.area(), self.fontMetrics()
+        ends = self.to_pixels(self.seen(_CUBE[[4, 2, 3]] * half))
+        for (x, y), title in zip(ends.tolist(), titles, strict=True):
+            width = min(metrics.horizontalAdvance(title) + 18, area.width())
+            x = max(min(x, area.right() - width), area.left())
+            y = max(min(y, area.bottom() - metrics.height() - 4), area.top())
+            overlays.paint_notes(painter, QRectF(x, y, width, 0), [(title, ink().text)])
+
+    def faded(self) -> float:
+        """The opacity of colours, which give way to an overlay."""
+        choices = self.state.choices
+        return 0.45 if choices.links or choices.defect is not None else 1
 
     def paint_units(self, painter: QPainter, units: np.ndarray, colours: np.ndarray | None) -> None:
         """The connections, and a dot for each unit; in its own colour where there are few."""
@@ -235,7 +226,3 @@ class MapView(pg.PlotWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self.state.point_at(None)
         super().leaveEvent(event)
-
-    def close(self) -> Any:
-        self.frame = None
-        return super().close()

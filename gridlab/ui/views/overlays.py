@@ -4,19 +4,26 @@ import html
 
 import numpy as np
 from PyQt6.QtCore import QRectF, Qt
-from PyQt6.QtGui import QColor, QPainter
+from PyQt6.QtGui import QColor, QPainter, QPen
 
 from gridlab.lab.display.frame import Frame
 from gridlab.measures.verdict import count
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
-from gridlab.ui.views.painting import lines, pen, rings
+from gridlab.ui.views.painting import haloed, lines, pen, rings
 
 Note = tuple[str, str]  # a few words, in the colour of what they explain
+_HALOED_UP_TO = 60
 
 
 def paint(
-    painter: QPainter, frame: Frame, state: ViewState, units: np.ndarray, radius: float, fine: bool
+    painter: QPainter,
+    frame: Frame,
+    state: ViewState,
+    area: QRectF,
+    units: np.ndarray,
+    radius: float,
+    fine: bool,
 ) -> list[Note]:
     colours, choices, notes = ink(), state.choices, []
     if frame.measured and choices.links:
@@ -26,21 +33,32 @@ def paint(
         measured = frame.measured.reading.topography
         if k >= 0:
             folds = measured.links[measured.phi.behind(max(k, 1))]
-            lines(painter, units[folds], pen(colours.fold, 2.2), fine)
+            _marked_lines(painter, units[folds], pen(colours.fold, 2.2), fine)
             notes.append((f"Φ({max(k, 1)}): {count(len(folds), 'fold')}", colours.fold))
         if k <= 0:
             tears = measured.map.connections[measured.phi.behind(min(k, -1))]
-            lines(painter, units[tears], pen(colours.tear, 3.5), fine)
+            _marked_lines(painter, units[tears], pen(colours.tear, 3.5), fine)
             notes.append(
                 (f"Φ(−{max(-k, 1)}): {count(len(tears), 'torn connection')}", colours.tear)
             )
-    notes += _paint_events(painter, frame, units, radius)
+    notes += _paint_events(painter, frame, area, units, radius)
     if choices.border and max(choices.border) < len(units):
-        lines(painter, units[None, list(choices.border)], pen(colours.chosen, 4))
+        _marked_lines(painter, units[None, list(choices.border)], pen(colours.text, 4))
     if marked := state.marked(len(units)):
-        rings(painter, units[list(marked)], radius + 1.5, pen(colours.paper, 4.5))
-        rings(painter, units[list(marked)], radius + 1.5, pen(colours.chosen, 2.5))
+        _marked_rings(painter, units[list(marked)], radius + 2, pen(colours.text, 2.5))
     return notes
+
+
+def _marked_lines(
+    painter: QPainter, segments: np.ndarray, stroke: QPen, fine: bool = False
+) -> None:
+    for each in haloed(stroke) if len(segments) <= _HALOED_UP_TO else [stroke]:
+        lines(painter, segments, each, fine)
+
+
+def _marked_rings(painter: QPainter, points: np.ndarray, radius: float, stroke: QPen) -> None:
+    for each in haloed(stroke) if len(points) <= _HALOED_UP_TO else [stroke]:
+        rings(painter, points, radius, each)
 
 
 def _paint_links(painter: QPainter, frame: Frame, units: np.ndarray, fine: bool) -> None:
@@ -54,30 +72,34 @@ def _paint_links(painter: QPainter, frame: Frame, units: np.ndarray, fine: bool)
         lines(painter, units[links[grades == grade]], stroke, fine)
 
 
-def _paint_events(painter: QPainter, frame: Frame, units: np.ndarray, radius: float) -> list[Note]:
+def _paint_events(
+    painter: QPainter, frame: Frame, area: QRectF, units: np.ndarray, radius: float
+) -> list[Note]:
     events, colours, notes = frame.events, ink(), []
     if events.error_unit is not None:
-        rings(painter, units[[events.error_unit]], radius + 3, pen(colours.fold, 2.5))
+        _marked_rings(painter, units[[events.error_unit]], radius + 3, pen(colours.fold, 2.5))
         notes.append((f"most error: unit {events.error_unit}", colours.fold))
     if events.grown:
-        rings(painter, units[list(events.grown)], radius + 3, pen(colours.good, 2.5))
+        # Eq. 3 can put a new unit outside the view. Its ring then stays at the edge.
+        new = np.clip(units[list(events.grown)], *np.reshape(area.getCoords(), (2, 2)))
+        _marked_rings(painter, new, radius + 3, pen(colours.good, 2.5))
         notes.append((count(len(events.grown), "new unit"), colours.good))
     if events.joined:
-        lines(painter, units[np.array(events.joined)], pen(colours.unit, 4))
+        _marked_lines(painter, units[np.array(events.joined)], pen(colours.unit, 4))
         notes.append((f"{len(events.joined):,} joined", colours.unit))
     if events.cut:
         cut = np.array(events.cut)  # a unit that has moved is no longer where it was cut
-        lines(
+        _marked_lines(
             painter,
             units[cut[~np.isin(cut, events.moved).any(axis=1)]],
             pen(colours.tear, 3, dashed=True),
         )
         notes.append((f"{len(events.cut):,} cut", colours.tear))
     if events.moved:
-        rings(painter, units[list(events.moved)], radius + 2, pen(colours.faint, 1.2))
+        _marked_rings(painter, units[list(events.moved)], radius + 2, pen(colours.faint, 1.2))
         notes.append((f"{len(events.moved):,} moved on the grid", colours.faint))
     if frame.sample:
-        rings(painter, units[[frame.sample.winner]], radius + 3, pen(colours.unit, 2.5))
+        _marked_rings(painter, units[[frame.sample.winner]], radius + 3, pen(colours.unit, 2.5))
         notes.append((f"winner: unit {frame.sample.winner}", colours.unit))
     return notes
 

@@ -13,6 +13,7 @@ from gridlab.ui.theme import ink
 
 # Antialiased pens wider than a pixel are twenty times slower, so only so many lines get them.
 FINE_UP_TO = 700
+_FAR_PIXELS = 1e6  # Qt's rasteriser is only sure within 32-bit fixed point
 
 
 def pen(colour: str | QColor, width: float, alpha: float = 1.0, dashed: bool = False) -> QPen:
@@ -26,6 +27,28 @@ def _array(kind: type, numbers: np.ndarray) -> sip.array:
     array = sip.array(kind, len(numbers))  # type: ignore[call-arg, var-annotated]
     np.frombuffer(array, np.float64)[:] = numbers.ravel()  # type: ignore[call-overload]
     return array
+
+
+def to_pixels(box: pg.ViewBox, points: np.ndarray) -> np.ndarray:
+    """From a plot's coordinates to its widget's."""
+    area, ((left, right), (bottom, top)) = box.mapRectToScene(box.rect()), box.viewRange()
+    if box.yInverted():
+        bottom, top = top, bottom
+    pixels = np.empty(points.shape)  # a column at a time: numpy is slow along a short last axis
+    pixels[..., 0] = (points[..., 0] - left) * (area.width() / (right - left)) + area.left()
+    pixels[..., 1] = (points[..., 1] - top) * (area.height() / (bottom - top)) + area.top()
+    return np.clip(pixels, -_FAR_PIXELS, _FAR_PIXELS, out=pixels)
+
+
+def curve(painter: QPainter, points: np.ndarray, stroke: QPen) -> None:
+    """A line through the points, broken where one is NaN."""
+    segments = np.stack([points[:-1], points[1:]], axis=1)
+    lines(painter, segments[np.isfinite(segments).all(axis=(1, 2))], stroke)
+
+
+def haloed(stroke: QPen) -> tuple[QPen, QPen]:
+    """Pens to draw a mark with in turn, so that it stands out on any colour."""
+    return pen(ink().paper, stroke.widthF() + 2.2, 0.9), stroke
 
 
 def lines(painter: QPainter, segments: np.ndarray, stroke: QPen, fine: bool = False) -> None:

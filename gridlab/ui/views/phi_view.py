@@ -1,14 +1,16 @@
 """Φ(k) as bars. A click on one lights up the pairs behind it."""
 
 import numpy as np
-import pyqtgraph as pg
-from PyQt6.QtCore import QPoint, QPointF, Qt
+from PyQt6.QtCore import QPoint, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter
 
 from gridlab.measures.phi import Phi
-from gridlab.ui.theme import ink, style_plot
+from gridlab.measures.topography import Topography
+from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.overlays import paint_notes
+from gridlab.ui.views.painting import curve, pen, to_pixels
+from gridlab.ui.views.plot import Plot
 
 _LEAST_K = 4
 
@@ -20,87 +22,78 @@ def _shown(phi: Phi) -> tuple[np.ndarray, np.ndarray]:
     return k[keep], values[keep]
 
 
-class PhiView(pg.PlotWidget):
+class PhiView(Plot):
     def __init__(self, state: ViewState) -> None:
-        super().__init__(enableMenu=False)
-        style_plot(self)
+        super().__init__()
         self.state = state
-        self.hideButtons()
         self.setMouseEnabled(False, False)
-        self.setMinimumSize(160, 100)
-        self.setLabel("bottom", "← tears &emsp; k &emsp; folds →")
+        self.setLabel("bottom", "k (tears &lt; 0 &lt; folds)")
         self.setLabel("left", "Φ(k)")
         self.getAxis("left").setWidth(52)
         self.setToolTip(
             "<qt>The topographic function Φ(k). Click a bar to light up the pairs of units behind "
-            "it in both views, and again to clear them.</qt>"
+            "it in both views, and again to clear them. Pale bars rest on too few rows.</qt>"
         )
-        self._bars = [
-            pg.BarGraphItem(x=[0], height=[0], width=0.8, pen=pg.mkPen(None)) for _ in range(4)
-        ]
-        self._rival = pg.PlotCurveItem(antialias=True)
-        for item in (*self._bars, self._rival):
-            self.addItem(item)
         self._phi: Phi | None = None
         self._other: Phi | None = None
-        self._names = ("", "")
-        self._drawn: object = ()
-        state.chosen.connect(self.refresh)
-        self.refresh()
+        self._sure = True  # whether the rows are enough to trust the side of the tears
+        self._ranges: object = None
+        state.chosen.connect(self.redraw)
+        self.show_phi(None)
 
-    def show_phi(
-        self, phi: Phi | None, other: Phi | None = None, names: tuple[str, str] = ("A", "B")
-    ) -> None:
-        self._phi, self._other, self._names = phi, other, names
-        self.refresh()
-
-    def refresh(self) -> None:
-        colours, chosen = ink(), self.state.choices.defect
-        if self._drawn == (drawn := (self._phi, self._other, colours, chosen)):
-            return
-        self._drawn = drawn
-        none = np.zeros(0), np.zeros(0)
-        (k, values), (other_k, other_values) = (
-            _shown(phi) if phi else none for phi in (self._phi, self._other)
+    def show_phi(self, first: Topography | None, second: Topography | None = None) -> None:
+        self._phi, self._other = (each.phi if each else None for each in (first, second))
+        self._sure = first is None or first.enough_data
+        k, values = np.hstack(
+            [[(-_LEAST_K, _LEAST_K), (0, 0)], *map(_shown, filter(None, (self._phi, self._other)))]
         )
-        low = min(k.min(initial=-_LEAST_K), other_k.min(initial=0))
-        high = max(k.max(initial=_LEAST_K), other_k.max(initial=0))
-        width = 0.8 if high - low < 60 else 1.0
-        groups = (k < 0, k == 0, k > 0, k == chosen)
-        shades = (colours.tear, colours.faint, colours.fold, colours.chosen)
-        for bars, group, shade in zip(self._bars, groups, shades, strict=True):
-            bars.setVisible(bool(group.any()))
-            if group.any():
-                bars.setOpts(x=k[group], height=values[group], width=width, brush=shade)
-        edges = np.repeat(other_k, 2) + np.tile((-0.5, 0.5), len(other_k))
-        self._rival.setData(edges, np.repeat(other_values, 2), pen=pg.mkPen(colours.unit, width=2))
-        top = max(values.max(initial=0), other_values.max(initial=0)) or 1
         top = 1.15 * 1.25 ** np.ceil(
-            np.log(top) / np.log(1.25)
-        )  # in steps, so the axis holds still
-        self.getAxis("bottom").setTickSpacing(*(() if high - low > 12 else (1, 1)))
-        self.setRange(xRange=(low - 0.7, high + 0.7), yRange=(0, top), padding=0)
-        self.viewport().update()
+            np.log(values.max() or 1) / np.log(1.25)
+        )  # in steps, to hold still
+        if self._ranges != (ranges := ((k.min() - 0.7, k.max() + 0.7), (0, top))):
+            self._ranges = ranges
+            self.getAxis("bottom").setTickSpacing(*(() if np.ptp(k) > 12 else (1, 1)))
+            self.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+        self.redraw()
 
-    def drawForeground(self, painter: QPainter, _: object) -> None:
-        area = self.getViewBox().sceneBoundingRect()
-        painter.setFont(self.font())
-        if self._other:
-            paint_notes(
-                painter,
-                area,
-                [(f"bars: {self._names[0]}", ink().text), (f"line: {self._names[1]}", ink().unit)],
+    def paint_content(self, painter: QPainter) -> None:
+        box, area, colours = self.box, self.area(), ink()
+        if self._phi:
+            k, values = _shown(self._phi)
+            half = 0.4 if area.width() > 5 * len(k) else 0.5
+            corners = to_pixels(
+                box,
+                np.stack(
+                    [np.column_stack([k - half, values]), np.column_stack([k + half, 0 * k])], 1
+                ),
             )
+            stride = len(k) // 1000 + 1
+            for bar, (top_left, bottom_right) in list(
+                zip(k.tolist(), corners.tolist(), strict=True)
+            )[::stride]:
+                shade = QColor(colours.tear if bar < 0 else colours.fold if bar else colours.faint)
+                shade.setAlphaF(1 if self._sure or bar > 0 else 0.4)
+                chosen = bar == self.state.choices.defect
+                rectangle = QRectF(QPointF(*top_left), QPointF(*bottom_right))
+                rectangle.setWidth(max(rectangle.width() * stride, 2 * chosen))
+                painter.fillRect(rectangle, QColor(colours.text) if chosen else shade)
+        if self._other:
+            k, values = _shown(self._other)
+            steps = np.column_stack(
+                [np.repeat(k, 2) + np.tile((-0.5, 0.5), len(k)), np.repeat(values, 2)]
+            )
+            curve(painter, to_pixels(box, steps), pen(colours.unit, 2))
+            paint_notes(painter, area, [("bars: A", colours.text), ("line: B", colours.unit)])
         elif self._phi and self._phi(0) == 0:
-            painter.setPen(QColor(ink().good))
+            painter.setPen(QColor(colours.good))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Φ ≡ 0")
 
     def position_of(self, k: int) -> QPoint:
-        point: QPoint = self.mapFromScene(self.getViewBox().mapViewToScene(QPointF(k, 0)))
+        point: QPoint = self.mapFromScene(self.box.mapViewToScene(QPointF(k, 0)))
         return point - QPoint(0, 6)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        k = round(self.getViewBox().mapSceneToView(event.position()).x())
+        k = round(self.box.mapSceneToView(event.position()).x())
         lit = self._phi is not None and k != self.state.choices.defect and self._phi(k) > 0
         self.state.choose(defect=k if lit else None)
 

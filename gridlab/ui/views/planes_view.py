@@ -25,6 +25,7 @@ class PlanesView(QWidget):
         super().__init__()
         self.state = state
         self.frame: Frame | None = None
+        self.fine = 0.0  # as for a MapView
         self.setMouseTracking(True)
         self.setToolTip(
             "<qt>Each feature's weights, in the file's units. Click a unit to select it, or a name "
@@ -92,7 +93,9 @@ class PlanesView(QWidget):
         ends = limits(values)
         painter.drawImage(
             plane,
-            grid_layout(frame.map.lattice).image(unit_colours(Colouring("", name, values, ends))),
+            grid_layout(frame.map.lattice).image(
+                unit_colours(Colouring("", name, values, ends)), bool(self.fine)
+            ),
         )
         painter.setPen(QColor(ink().text))
         name = self.fontMetrics().elidedText(

@@ -226,9 +226,9 @@ def growth():
         for name, fit in methods.items():
             times = []
             for _ in range(3):  # the first compiles
-                start = time.perf_counter()
+                start = time.process_time()
                 weights = fit(X)
-                times.append(time.perf_counter() - start)
+                times.append(time.process_time() - start)
             error = pairwise_distances_argmin_min(X, weights)[1].mean()
             line(f"{rows:,} × {features}", name, len(weights), min(times), f"{error:.3f}")
 

@@ -16,7 +16,7 @@ _POOL = 4 * MOST_ROWS  # rows looked at, so that those with too few values can b
 # A row with gaps needs most of its values, and this many: with fewer, filling it in would all but
 # copy another row. The fullest tenth of the rows is taken in any case.
 _FEWEST_VALUES = 4
-_DONORS = 32
+_DONORS, _TURNS = 32, 16
 _FARTHEST = 1e6
 # So few distinct rows, with this many copies on average, are categories: there the copies count.
 _FEW_ROWS, _COPIES = 20, 5
@@ -77,15 +77,19 @@ def _witnesses(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _filled(points: np.ndarray) -> np.ndarray:
-    """Each missing value from the nearest row that has it. A mean would lie between clusters."""
+    """Each missing value from a nearby row that has it. A mean would lie between clusters."""
     missing, filled = np.isnan(points), np.nan_to_num(points)
     wanting = np.flatnonzero(missing.any(axis=1))
     if len(wanting):
         compared = spread_indices(points.shape[1], _MOST_FEATURES)
         squares = squared_distances(points[wanting][:, compared], filled[:, compared])
         row, feature = np.nonzero(missing[wanting])
-        for donors in nearest_rows(squares, _DONORS)[0].T:
-            filled[wanting[row], feature] = np.nan_to_num(given := points[donors[row], feature])
+        donors = nearest_rows(squares, _DONORS)[0]
+        # Taking all from the very nearest would make clumps, so the first few take turns.
+        turns = min(_TURNS, max(len(points) // 50, 1))
+        for rank in range(_DONORS):
+            given = points[donors[row, (rank + (row + feature) % turns) % donors.shape[1]], feature]
+            filled[wanting[row], feature] = np.nan_to_num(given)
             row, feature = row[np.isnan(given)], feature[np.isnan(given)]
     return filled
 

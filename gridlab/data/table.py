@@ -10,16 +10,18 @@ import numpy as np
 from gridlab.data.blocks import row_blocks
 from gridlab.data.cells import match_key, number_in, number_text
 from gridlab.errors import GridlabError
+from gridlab.memory import require_memory
 
 MAX_COLUMNS = 100_000
 MAX_CELLS = 400_000_000
 
 
-def check_size(rows: int, columns: int) -> None:
+def check_size(rows: int, columns: int, bytes_a_cell: int = 12) -> None:
     if columns > MAX_COLUMNS:
         raise GridlabError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
     if rows * columns > MAX_CELLS:
         raise GridlabError(f"The table has more than {MAX_CELLS:,} cells, which is the limit.")
+    require_memory(bytes_a_cell * rows * columns, "read this table")
 
 
 @dataclass(frozen=True, eq=False)

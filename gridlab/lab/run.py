@@ -22,6 +22,13 @@ from gridlab.training.trainer import Trainer
 
 Stride = Literal["sample", "phase", "epoch"]
 
+_FARTHEST = 1e13  # in the training space, where squares must stay within float32
+
+
+def _check_near(values: np.ndarray) -> None:
+    if np.nanmax(np.abs(values)) > _FARTHEST:
+        raise GridlabError("That is too far from the data.")
+
 
 class Run:
     """The present is `state`, in `segment`, on the branch that ends in `leaf`."""
@@ -198,7 +205,7 @@ class Run:
                 state = replace(state, weights=self._dragged(edit))
             case Stroke():
                 material = Material(edit.applied(self.data), material.space)
-                material.rows  # noqa: B018  (refuses a stroke that leaves too few)
+                _check_near(material.rows.values)
                 self.material.release()
                 # Painted data are no distribution, but they must not be scaled anew for that.
                 scaling = self.first.scaling or default_scaling(self.data)
@@ -214,6 +221,7 @@ class Run:
         if drag.unit >= len(weights) or len(drag.to) != weights.shape[1]:
             raise GridlabError(f"The map has no unit {drag.unit} with {len(drag.to)} features.")
         weights[drag.unit] = self.material.space.inward(np.array(drag.to))
+        _check_near(weights)
         return weights
 
     @property

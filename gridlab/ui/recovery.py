@@ -44,12 +44,14 @@ class Shelter:
 def offer_recovery(window: QWidget, worker: Worker) -> None:
     """Offer the newest work that a crash left. Older work is offered at a later start."""
     left = []
-    for lock in _root().glob("*/lock"):
-        if (shelter := Shelter(lock.parent)).held and not (lock.parent / AUTOSAVE).exists():
+    # A folder with neither file may be one that another window is just making.
+    for folder in {
+        file.parent for name in ("lock", AUTOSAVE) for file in _root().glob(f"*/{name}")
+    }:
+        if (shelter := Shelter(folder)).held and (folder / AUTOSAVE).exists():
+            left.append(((folder / AUTOSAVE).stat().st_mtime, shelter))
+        elif shelter.held:
             shelter.remove()
-    for file in _root().glob(f"*/{AUTOSAVE}"):
-        if (shelter := Shelter(file.parent)).held:
-            left.append((file.stat().st_mtime, shelter))
     if not left:
         return
     saved, shelter = max(left, key=lambda each: each[0])

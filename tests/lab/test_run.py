@@ -93,6 +93,8 @@ def test_more_epochs_carry_on_from_the_present_sigma():
     ("edit", "cause"),
     [
         (Retune(changes={"shape": (3, 3)}), "fresh start"),
+        (Drag(unit=2, to=(0, 1e19)), "too far"),
+        (Stroke(dabs=[(1e19, 0)], radii=(1, 1)), "too far"),
         (Drag(unit=25, to=(0, 0)), "no unit 25"),
         (Stroke(dabs=[(0.5, 0.5)], radii=(9, 9), erase=True), "Too few rows"),
     ],

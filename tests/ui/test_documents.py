@@ -3,6 +3,8 @@
 import logging
 import shlex
 import shutil
+import subprocess
+import sys
 import threading
 from xml.etree import ElementTree
 
@@ -197,9 +199,12 @@ def test_a_crash_is_recovered_from_and_an_open_window_is_left_alone(launch, tmp_
     first.wait(lambda: saved_epochs() == [9])
     assert not launch().boxes()
 
-    # What a kill leaves: the folder, with nobody holding its lock.
+    # What a kill leaves: the folder, locked by a process that is gone.
     folder = next(recovery.glob(f"*/{AUTOSAVE}")).parent
     shutil.copytree(folder, recovery / "left", ignore=shutil.ignore_patterns("lock"))
+    lock = f"QLockFile({str(recovery / 'left' / 'lock')!r})"
+    dying = f"import os; from PyQt6.QtCore import QLockFile; (lock := {lock}).lock(); os._exit(0)"
+    subprocess.run([sys.executable, "-c", dying], check=True)
     second = launch()
     assert "did not close normally" in second.answer("Recover")
     np.testing.assert_array_equal(second.frame.map.weights, first.frame.map.weights)

@@ -28,7 +28,7 @@ def read_rest(path: Path, sample: Table, options: ReadOptions, monitor: Monitor)
     import duckdb
 
     lines = np.arange(sample.lines[0], _count_lines(path, monitor) + 1)
-    check_size(len(lines), len(sample.columns))
+    check_size(len(lines), len(sample.columns), bytes_a_cell=22)  # duckdb holds a copy
     plain = [_is_plain(column, str(sample.found["decimal"])) for column in sample.columns]
     try:
         with connect() as database:

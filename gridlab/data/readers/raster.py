@@ -11,6 +11,7 @@ import numpy as np
 from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.data.options import ReadOptions
 from gridlab.errors import GridlabError, Interrupted
+from gridlab.memory import require_memory
 
 IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg")
 MAX_IMAGE_BYTES = 8 << 30
@@ -154,10 +155,11 @@ def _read_tiff(path: Path, room: int, monitor: Monitor) -> Raster:
         pages = [page.aspage() for page in file.pages if page.shape == first.shape]
         masks = [page for page in file.pages if page.aspage().is_mask]
         pages = [page for page in pages if not page.is_mask]
-        if sum(page.nbytes for page in pages) > room:
+        if (size := sum(page.nbytes for page in pages)) > room:
             raise GridlabError(
                 f"The image unpacks to more than {MAX_IMAGE_BYTES >> 30} GB, the limit."
             )
+        require_memory(size, f"read {path.name}")
         if first.dtype is None or first.dtype.kind not in "biuf":
             raise GridlabError(f"The pixels of {path.name} are not real numbers.")
         planes = []

@@ -136,6 +136,7 @@ class ClustersPane(Pane):
         if border and (pair := self._state.choices.border):
             self.evidence.setText(border.text)
             self.plot.clear()
+            self.plot.setVisible(len(border.counts) > 0)
             self.plot.addItem(
                 pg.BarGraphItem(
                     x0=border.edges[:-1],
@@ -145,4 +146,10 @@ class ClustersPane(Pane):
                     pen=ink().paper,
                 )
             )
-            self.plot.setLabel("bottom", f"From unit {pair[0]} (0) to unit {pair[1]} (1)")
+            if border.valley:
+                self.plot.addItem(
+                    pg.LinearRegionItem(
+                        border.valley, brush=ink().fold + "40", pen=ink().fold, movable=False
+                    )
+                )
+            self.plot.setLabel("bottom", f"← unit {pair[0]} | unit {pair[1]} →")

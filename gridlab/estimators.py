@@ -30,7 +30,7 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train on the rows of `X`, in which NaN is a missing value."""
-        settings = self._settings.of(**self._arguments())
+        settings = self._settings.asked(**self._arguments())
         values = self._rows(X, reset=True, ensure_min_samples=2)
         rows = TrainingSet.of(values)
         self.map_ = train(rows, settings)
@@ -163,10 +163,6 @@ class IGG(ClusterMixin, _MapEstimator):
         check_coarseness(self.coarseness)
         arguments = super()._arguments()
         del arguments["coarseness"]
-        automatic = IggSettings()
-        given = [name for name in arguments if not automatic.applies(name)]
-        if given and arguments.setdefault("rule", "paper") == "automatic":
-            raise GridlabError(f"The automatic rule has no use for {' or '.join(given)}.")
         return arguments
 
     def _after_fit(self, values: np.ndarray, rows: TrainingSet) -> None:

@@ -74,7 +74,7 @@ def experiment_from(args: argparse.Namespace) -> Experiment:
     training = {name: given[name] for name in own if name in given}
     training[_SIZES[method]] = given[method]
     rest = {name: given[name] for name in _fields(Experiment) if name in given}
-    return Experiment.of(training=_METHODS[method].of(**training), **rest)
+    return Experiment.of(training=_METHODS[method].asked(**training), **rest)
 
 
 def experiment_arguments(experiment: Experiment) -> list[str]:
@@ -85,7 +85,12 @@ def experiment_arguments(experiment: Experiment) -> list[str]:
     arguments = [f"{flag(training.kind)}={size or _AUTOMATIC}"]
     for group in (training, experiment):
         for name, field in _fields(type(group)).items():
-            if name not in _SIZES.values() and (value := getattr(group, name)) != field.default:
+            idle = training.kind == "igg" and not group.applies(name)  # it would change the rule
+            if (
+                not idle
+                and name not in _SIZES.values()
+                and (value := getattr(group, name)) != field.default
+            ):
                 arguments.append(_argument(name, value))
     return arguments
 

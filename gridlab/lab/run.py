@@ -15,7 +15,8 @@ from gridlab.lab.material import Material
 from gridlab.lab.reading import Reading
 from gridlab.lab.timeline import Segment, Timeline, moment_at
 from gridlab.maps.map import Map
-from gridlab.measures.clusters import Clusters, cluster_tree
+from gridlab.measures.clusters import Clusters, ClusterTree
+from gridlab.training.automatic import tree_of
 from gridlab.training.methods import TRAINERS
 from gridlab.training.state import Events, Moment, Phase, State
 from gridlab.training.trainer import Trainer
@@ -96,7 +97,11 @@ class Run:
         return Reading.full(self.map, self.state, self.material, self.max_age).with_product()
 
     def clusters(self) -> Clusters:
-        return cluster_tree(self.map, self.data.values).clusters(self.first.coarseness)
+        return self.cluster_tree(self.state).clusters(self.first.coarseness)
+
+    def cluster_tree(self, state: State[Any]) -> ClusterTree:
+        """The clusters that automatic IGG trains by, for any method."""
+        return tree_of(self.material.rows, state.weights)
 
     # Forward
 

@@ -12,7 +12,7 @@ from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys
 from gridlab.measures.clusters_hierarchy import Hierarchy
 from gridlab.measures.clusters_sample import Sample
-from gridlab.measures.clusters_valley import SIGNIFICANT, Valley
+from gridlab.measures.clusters_valley import Valley, significant
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Border:
 
     text: str
     separate: bool  # whether the two are in different clusters
-    score: float  # of the valley; from SIGNIFICANT on it parts two clusters at coarseness 0
+    score: float  # of the valley; a significant one parts two clusters at coarseness 0
     # A profile to plot: the sampled rows counted in bins across the border, which lies at 0. The
     # first unit's side is negative, and the farthest row is at ±1. With too few rows it has no bin.
     edges: np.ndarray
@@ -116,20 +116,21 @@ class ClusterTree:
         margins = valley.margins / (np.abs(valley.margins).max(initial=0) or 1)
         counts, edges = np.histogram(margins, int(np.clip(len(margins) ** 0.5, 8, 48)))
         extent = (margins[valley.ranks[1]], margins[valley.ranks[2]]) if valley.ranks else None
-        return Border(_in_words(valley, separate), separate, valley.score, edges, counts, extent)
+        text = _in_words(valley, separate, significant(len(labels)))
+        return Border(text, separate, valley.score, edges, counts, extent)
 
 
-def _in_words(valley: Valley, separate: bool) -> str:
+def _in_words(valley: Valley, separate: bool, needed: float) -> str:
     verdict = "Two clusters" if separate else "One cluster"
-    significant = valley.score >= SIGNIFICANT
-    if separate != significant:
+    enough = valley.score >= needed
+    if separate != enough:
         verdict += " at this coarseness"
     if not valley.ranks:
         return f"{verdict}: the rows thin out between the two sides no more than by chance."
     return (
         f"{verdict}: the valley between the two sides holds {valley.rows:,} of the rows tested, "
         f"against {valley.flank_rows:,.0f} in as wide a stretch of its thinner flank. That scores "
-        f"{valley.score:.1f}, {'beyond' if significant else 'short of'} the {SIGNIFICANT} that "
+        f"{valley.score:.1f}, {'beyond' if enough else 'short of'} the {needed:.1f} that "
         "rules out chance."
     )
 

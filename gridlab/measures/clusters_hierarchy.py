@@ -14,9 +14,9 @@ from gridlab.measures.clusters_valley import (
     DOUBTFUL,
     LINKS,
     NEIGHBOURS,
-    SIGNIFICANT,
     Neighbours,
     Valley,
+    significant,
 )
 
 _CLIMB = 6  # a row follows the nearest denser row among this many neighbours
@@ -56,7 +56,7 @@ class Hierarchy:
         merges, scores, sizes = _Merger(basins, table, neighbours, contacts).run()
 
         # From the first significant border on, every merge joins true clusters.
-        made = int(np.argmax(np.append(scores, SIGNIFICANT) >= SIGNIFICANT))
+        made = int(np.argmax(np.append(scores, np.inf) >= significant(rows)))
         firmness = np.append(np.lexsort((sizes[:made], scores[:made])), range(made, len(merges)))
         return cls(sample, neighbours, basins, merges, firmness.astype(int), len(table) - made)
 

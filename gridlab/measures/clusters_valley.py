@@ -12,9 +12,7 @@ import numpy as np
 
 from gridlab.kernels.valleys import POWER, deepest_valley, shorten_paths
 
-# The score from which a valley parts two clusters. Samples of one shape seldom reach it.
-SIGNIFICANT = 3.7
-DOUBTFUL = 2.0  # and the one from which it is worth a closer look
+DOUBTFUL = 2.0  # the score from which a valley is worth a closer look
 NEIGHBOURS = 20
 LINKS = 10  # of those, the ones that a row touches
 _DETOUR = 3  # how far a path may exceed the straight line, in a row's longest links
@@ -22,6 +20,14 @@ _FINEST_GRAIN = 1e-7  # float32's, for rows of size about 1
 _FLANK_ROWS = 30
 _EDGE_ROWS = 16  # on each side, whose neighbours give the grain
 _RANKS = np.unique(np.round(1.4 ** np.arange(28)).astype(int)) - 1  # from the border outward
+
+
+def significant(rows: int) -> float:
+    """The score from which a valley parts two clusters. Samples of one shape seldom reach it.
+
+    A small sample has fewer borders at which chance could make one.
+    """
+    return float(np.interp(math.log10(max(rows, 1)), (2, 3), (2.3, 3.7)))
 
 
 class Neighbours(NamedTuple):

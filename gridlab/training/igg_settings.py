@@ -1,6 +1,6 @@
 """The settings of Incremental Grid Growing."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -93,6 +93,16 @@ class IggSettings(Settings):
                 f"({self.disconnect:g}), so the same units would be both joined and cut."
             )
         return self
+
+    @classmethod
+    def asked(cls, **given: Any) -> Self:
+        """From the arguments that someone gave: a threshold asks for the paper's rule."""
+        thresholds = [
+            name for name in given if name in cls.model_fields and not cls().applies(name)
+        ]
+        if thresholds and given.setdefault("rule", "paper") == "automatic":
+            raise GridlabError(f"The automatic rule has no use for {' or '.join(thresholds)}.")
+        return cls.of(**given)
 
     def resolved(self, rows: int) -> Self:
         """These settings with every automatic value filled in that is known before the run."""

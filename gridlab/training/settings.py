@@ -47,6 +47,11 @@ class Settings(BaseModel):
             raise GridlabError(" ".join(map(cls._explain, error.errors()))) from None
 
     @classmethod
+    def asked(cls, **given: Any) -> Self:
+        """From the arguments that someone gave, some of which may imply others."""
+        return cls.of(**given)
+
+    @classmethod
     def _explain(cls, problem: Any) -> str:
         if problem["type"] == "value_error":
             return str(problem["ctx"]["error"])

@@ -1,10 +1,9 @@
 """The figures of docs/clusters.md.
 
-python -m tests.benchmarks.clusters [fcps] [single] [families] [real] [grids] [growth]
+python -m tests.benchmarks.clusters [fcps] [single] [families] [real] [grids]
 """
 
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import numpy as np
 from scipy.stats import special_ortho_group
 from sklearn import datasets
 from sklearn.cluster import HDBSCAN
-from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin_min
+from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
 from gridlab import IGG
@@ -208,33 +207,8 @@ def grids():
         line(name, right, np.sum(outside == 0), f"{outside.max():.3f}")
 
 
-def growth():
-    """To 1,000 units on ten Gaussians, beside dbgsom where it is installed."""
-    methods = {"gridlab": lambda X: IGG(max_units=1000, random_state=0).fit(X).map_.weights}
-    try:
-        from dbgsom import SomVQ
-    except ImportError:
-        print("dbgsom is not installed.")
-    else:
-        limits = {"max_neurons": 1000, "n_iter": 200, "winner_stability_threshold": 1.0}
-        methods["dbgsom"] = lambda X: SomVQ(lambda_=0.01, random_state=0, **limits).fit(X).weights_
-    line("data", "method", "units", "seconds", "quantization error")
-    for rows, features in ((10_000, 2), (100_000, 16)):
-        rng = np.random.default_rng(0)
-        centres = rng.normal(0, 4, (10, features))
-        X = rng.normal(centres[rng.integers(10, size=rows)]).astype(np.float32)
-        for name, fit in methods.items():
-            times = []
-            for _ in range(3):  # the first compiles
-                start = time.process_time()
-                weights = fit(X)
-                times.append(time.process_time() - start)
-            error = pairwise_distances_argmin_min(X, weights)[1].mean()
-            line(f"{rows:,} × {features}", name, len(weights), min(times), f"{error:.3f}")
-
-
 if __name__ == "__main__":
-    sections = {each.__name__: each for each in (fcps, single, families, real, grids, growth)}
+    sections = {each.__name__: each for each in (fcps, single, families, real, grids)}
     for section in sys.argv[1:] or sections:
         print(f"\n{section}")
         sections[section]()

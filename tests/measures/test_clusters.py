@@ -10,7 +10,7 @@ from gridlab.maps.map import Map
 from gridlab.measures.clusters import cluster_tree
 from gridlab.measures.clusters_hierarchy import Hierarchy
 from gridlab.measures.clusters_sample import MOST_ROWS, Sample
-from gridlab.measures.clusters_valley import SIGNIFICANT
+from gridlab.measures.clusters_valley import significant
 from gridlab.training.methods import train
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet
@@ -135,7 +135,7 @@ def test_coarser_clusters_hold_the_finer_ones(chain):
 
 def test_a_border_shows_its_valley(chain):
     border = chain.explain(19, 20)
-    assert border.separate and border.score > SIGNIFICANT
+    assert border.separate and border.score > significant(1000)
     assert border.text.startswith("Two clusters:")
     assert border.valley[0] < 0 < border.valley[1]
     assert border.counts[np.searchsorted(border.edges, 0) - 1] == 0 < border.counts[0]
@@ -144,7 +144,7 @@ def test_a_border_shows_its_valley(chain):
 
 def test_no_other_connection_is_a_border(chain):
     borders = [chain.explain(unit, unit + 1) for unit in range(19)]
-    assert not any(border.separate or border.score >= SIGNIFICANT for border in borders)
+    assert not any(border.separate or border.score >= significant(1000) for border in borders)
     assert all(len(border.edges) == len(border.counts) + 1 for border in borders)
     assert any(border.counts.sum() for border in borders)
 

@@ -11,7 +11,6 @@ from gridlab.lab.display.measured import Measured, pixel_units
 from gridlab.lab.display.projection import shown_rows
 from gridlab.lab.reading import Reading
 from gridlab.lab.run import Run
-from gridlab.measures.clusters import cluster_tree
 
 Task = Callable[[], object]
 
@@ -86,8 +85,7 @@ class Gauge:
             self._measured = measured
 
     def _add_clusters(self, measured: Measured) -> None:
-        values = measured.data.values if measured.settled else measured.data.values[measured.rows]
-        self._measured = replace(measured, tree=cluster_tree(measured.reading.map, values))
+        self._measured = replace(measured, tree=self._run.cluster_tree(measured.reading.state))
 
     def _add_product(self, measured: Measured) -> None:
         self._measured = replace(measured, reading=measured.reading.with_product())

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from gridlab.data.components import principal_components, spread_sample
-from gridlab.lab.claims_runs import result_of
 from gridlab.lab.colours import category_colours, position_colours
-from gridlab.lab.gallery import Entry, entries
+from gridlab.lab.papers.gallery import Entry, entries
+from gridlab.lab.papers.reproduction import result_of
 
 FOLDER = Path(__file__).parents[1] / "resources" / "gallery"
 SIZE = 192

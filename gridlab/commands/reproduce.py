@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from gridlab.errors import GridlabError
-from gridlab.lab.claims import SHARE_OF_SEEDS
-from gridlab.lab.claims_runs import Finding, findings
-from gridlab.lab.gallery import entries
+from gridlab.lab.papers.claims import SHARE_OF_SEEDS
+from gridlab.lab.papers.gallery import entries
+from gridlab.lab.papers.reproduction import Finding, findings
 
 _COLUMNS = {
     "Entry": 19,

@@ -7,13 +7,13 @@ from typing import Any
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.monitor import UNWATCHED, Monitor
-from gridlab.lab import referred_data, session_file
 from gridlab.lab.edits import Retune
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.material import Material
 from gridlab.lab.reading import Reading
 from gridlab.lab.run import Run
 from gridlab.lab.snapshot import Snapshot
+from gridlab.lab.storage import referred_data, session_file
 from gridlab.maps.map import Map
 
 SUFFIX = ".gridlab"

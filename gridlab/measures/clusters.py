@@ -10,9 +10,9 @@ from gridlab.errors import GridlabError
 from gridlab.kernels.nearest import nearest_units
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys
-from gridlab.measures.clusters_hierarchy import Hierarchy
-from gridlab.measures.clusters_sample import Sample
-from gridlab.measures.clusters_valley import Valley, significant
+from gridlab.measures.clustering.hierarchy import Hierarchy
+from gridlab.measures.clustering.sample import Sample
+from gridlab.measures.clustering.valley import Valley, significant
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ import numpy as np
 from gridlab.kernels.nearest import nearest_units
 from gridlab.maps.lattice import Grid, Lattice
 from gridlab.maps.pairs import unique_pairs
+from gridlab.measures.clustering.hierarchy import Hierarchy
+from gridlab.measures.clustering.sample import Sample
 from gridlab.measures.clusters import ClusterTree
-from gridlab.measures.clusters_hierarchy import Hierarchy
-from gridlab.measures.clusters_sample import Sample
 from gridlab.training import growth, layout
 from gridlab.training.state import Fit
 from gridlab.training.training_set import TrainingSet

@@ -16,8 +16,8 @@ from sklearn.preprocessing import scale
 
 from gridlab import IGG
 from gridlab.data.distributions import CROSS, FOUR_ARMS, generate
-from gridlab.measures.clusters_hierarchy import Hierarchy
-from gridlab.measures.clusters_sample import Sample
+from gridlab.measures.clustering.hierarchy import Hierarchy
+from gridlab.measures.clustering.sample import Sample
 
 FCPS = Path(__file__).parents[3] / "shared" / "data" / "fcps"
 SEEDS = range(5)

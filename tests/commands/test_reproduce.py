@@ -2,7 +2,7 @@ import pytest
 
 from gridlab.cli import main
 from gridlab.commands import reproduce
-from gridlab.lab.gallery import entries, entry_named
+from gridlab.lab.papers.gallery import entries, entry_named
 
 
 def test_every_claim_holds_on_20_seeds(capsys):

@@ -5,9 +5,9 @@ import pytest
 
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError
-from gridlab.lab.claims import Claim
-from gridlab.lab.claims_measures import MEASURES, Result
-from gridlab.lab.gallery import entry_named
+from gridlab.lab.papers.claims import Claim
+from gridlab.lab.papers.figures import MEASURES, Result
+from gridlab.lab.papers.gallery import entry_named
 from gridlab.maps.map import Map
 from gridlab.measures.topography import topography
 

@@ -6,8 +6,8 @@ import tifffile
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import distance_matrix
 
-from gridlab.lab.claims_runs import findings
-from gridlab.lab.gallery import entries, entry_named
+from gridlab.lab.papers.gallery import entries, entry_named
+from gridlab.lab.papers.reproduction import findings
 from gridlab.lab.session import Session
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"

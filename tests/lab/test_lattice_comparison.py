@@ -8,7 +8,7 @@ from gridlab.kernels.threads import interruptible
 from gridlab.lab import lattice_comparison
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.lattice_comparison import Candidate, Comparison, default_candidates
-from gridlab.lab.lattice_comparison_verdict import recommend
+from gridlab.lab.lattice_recommendation import recommend
 from gridlab.lab.run import Run
 from gridlab.measures.topography import topography
 

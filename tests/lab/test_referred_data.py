@@ -10,8 +10,8 @@ import pytest
 
 from gridlab import read_data
 from gridlab.errors import GridlabError
-from gridlab.lab import referred_data
 from gridlab.lab.session import Session
+from gridlab.lab.storage import referred_data
 from gridlab.lab.workbench import Workbench
 from gridlab.training.state import Moment
 from tests.lab.sessions.make import som

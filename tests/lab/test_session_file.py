@@ -19,10 +19,10 @@ from hypothesis import strategies as st
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError
-from gridlab.lab import run_storage
 from gridlab.lab.edits import Retune
 from gridlab.lab.session import Session
-from gridlab.lab.session_schema import VERSION
+from gridlab.lab.storage import runs as run_storage
+from gridlab.lab.storage.schema import VERSION
 from gridlab.lab.workbench import Workbench
 from gridlab.training.state import Moment
 from tests.lab.sessions.make import FOLDER, complete_session, facts, igg, som, table

@@ -7,10 +7,10 @@ from sklearn.metrics import adjusted_rand_score
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError
 from gridlab.maps.map import Map
+from gridlab.measures.clustering.hierarchy import Hierarchy
+from gridlab.measures.clustering.sample import MOST_ROWS, Sample
+from gridlab.measures.clustering.valley import significant
 from gridlab.measures.clusters import cluster_tree
-from gridlab.measures.clusters_hierarchy import Hierarchy
-from gridlab.measures.clusters_sample import MOST_ROWS, Sample
-from gridlab.measures.clusters_valley import significant
 from gridlab.training.methods import train
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet

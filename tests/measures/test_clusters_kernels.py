@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import rel_entr
 
 from gridlab.kernels import valleys
-from gridlab.measures.clusters_sample import nearest_rows
+from gridlab.measures.clustering.sample import nearest_rows
 
 POINTS = np.random.default_rng(0).random((150, 3))
 DISTANCES = cdist(POINTS, POINTS) + np.diag(np.full(150, np.inf))

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from gridlab.data.dataset import Dataset
-from gridlab.measures.clusters_profile import agreement, profile
+from gridlab.measures.clustering.profiles import agreement, profile
 
 
 def test_a_profile_names_the_features_that_deviate_most():

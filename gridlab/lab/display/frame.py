@@ -15,8 +15,8 @@ from gridlab.lab.experiment import Experiment
 from gridlab.lab.reading import Record
 from gridlab.lab.timeline import Branch, Mark
 from gridlab.maps.map import Map
+from gridlab.measures.clustering.profiles import Agreement, ClusterProfile
 from gridlab.measures.clusters import Border
-from gridlab.measures.clusters_profile import Agreement, ClusterProfile
 from gridlab.training.state import Events, Phase, State
 
 

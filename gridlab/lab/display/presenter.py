@@ -16,7 +16,7 @@ from gridlab.lab.display.projection import Projection, valid_axes
 from gridlab.lab.run import Run
 from gridlab.lab.session import title
 from gridlab.maps.map import Map
-from gridlab.measures.clusters_profile import agreement, profile
+from gridlab.measures.clustering.profiles import agreement, profile
 from gridlab.training.state import Events, State
 
 T = TypeVar("T")

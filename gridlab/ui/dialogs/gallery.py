@@ -18,8 +18,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.lab.gallery import Entry, entries
-from gridlab.lab.gallery_data import UserFiles
+from gridlab.lab.papers.gallery import Entry, entries
+from gridlab.lab.papers.sources import UserFiles
 from gridlab.ui.messages import plain_label
 
 

@@ -26,7 +26,7 @@ from gridlab.lab.lattice_comparison import (
     Trial,
     default_candidates,
 )
-from gridlab.lab.lattice_comparison_verdict import recommend
+from gridlab.lab.lattice_recommendation import recommend
 from gridlab.ui.dialogs.lattices_results import FiguresTable, PhiCurves
 from gridlab.ui.messages import explain, plain_label
 

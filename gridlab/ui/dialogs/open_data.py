@@ -29,9 +29,9 @@ from gridlab.data.roles import Role
 from gridlab.data.scaling import ScalingMethod
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
-from gridlab.ui.dialogs.open_data_columns import CODES, ORDER, ColumnsModel
-from gridlab.ui.dialogs.open_data_form import OptionsForm
-from gridlab.ui.dialogs.open_data_loader import Loader
+from gridlab.ui.dialogs.preview.columns import CODES, ORDER, ColumnsModel
+from gridlab.ui.dialogs.preview.form import OptionsForm
+from gridlab.ui.dialogs.preview.loader import Loader
 
 _ROLE_TIPS: dict[Role, str] = {
     "feature": "Train on the selected lines.",

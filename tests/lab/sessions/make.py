@@ -27,7 +27,7 @@ from gridlab.lab.experiment import Experiment
 from gridlab.lab.importing import fine_tuning, imported_run
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
-from gridlab.lab.session_schema import VERSION
+from gridlab.lab.storage.schema import VERSION
 from gridlab.maps.map import Map
 from gridlab.training.state import Moment
 

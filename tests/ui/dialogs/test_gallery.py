@@ -3,7 +3,7 @@ import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QLineEdit
 
-from gridlab.lab.gallery import entries, entry_named
+from gridlab.lab.papers.gallery import entries, entry_named
 from gridlab.ui.dialogs.gallery import GalleryDialog
 
 LEFT = Qt.MouseButton.LeftButton

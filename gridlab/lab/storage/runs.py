@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.lab.archive import Archive
 from gridlab.lab.edits import Retune
 from gridlab.lab.material import Material
 from gridlab.lab.reading import Record
 from gridlab.lab.run import Run
-from gridlab.lab.session_schema import Measures, Place, StoredRun, StoredSegment, StoredState
 from gridlab.lab.snapshot import Snapshot
+from gridlab.lab.storage.archive import Archive
+from gridlab.lab.storage.schema import Measures, Place, StoredRun, StoredSegment, StoredState
 from gridlab.lab.timeline import Segment, Timeline, state_bytes
 from gridlab.maps.lattice import Grid, Lattice
 from gridlab.maps.map import Map

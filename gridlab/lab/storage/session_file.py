@@ -14,11 +14,12 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import DISTRIBUTIONS
 from gridlab.data.readers.raster import MAX_IMAGE_BYTES
 from gridlab.data.scene import Scene
-from gridlab.lab import referred_data
-from gridlab.lab.archive import Archive, Refusal, read_archive, write_archive
 from gridlab.lab.material import Material
 from gridlab.lab.run import Run
-from gridlab.lab.run_storage import (
+from gridlab.lab.snapshot import Snapshot
+from gridlab.lab.storage import referred_data
+from gridlab.lab.storage.archive import Archive, Refusal, read_archive, write_archive
+from gridlab.lab.storage.runs import (
     Arrays,
     RunPacker,
     extremes,
@@ -28,7 +29,7 @@ from gridlab.lab.run_storage import (
     within,
     within_reach,
 )
-from gridlab.lab.session_schema import (
+from gridlab.lab.storage.schema import (
     VERSION,
     Description,
     Document,
@@ -36,7 +37,6 @@ from gridlab.lab.session_schema import (
     StoredMaterial,
     StoredSnapshot,
 )
-from gridlab.lab.snapshot import Snapshot
 from gridlab.training.training_set import Space
 
 Model = TypeVar("Model", bound=BaseModel)

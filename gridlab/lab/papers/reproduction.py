@@ -10,10 +10,10 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.kernels.threads import thread_count
-from gridlab.lab.claims import Claim
-from gridlab.lab.claims_measures import MEASURES, Result
-from gridlab.lab.gallery import Entry, Setup
-from gridlab.lab.gallery_data import UserFiles
+from gridlab.lab.papers.claims import Claim
+from gridlab.lab.papers.figures import MEASURES, Result
+from gridlab.lab.papers.gallery import Entry, Setup
+from gridlab.lab.papers.sources import UserFiles
 from gridlab.lab.reading import Reading
 
 

@@ -12,10 +12,10 @@ from pydantic import Field
 from scipy.ndimage import zoom
 
 from gridlab.data.dataset import Dataset
-from gridlab.lab.claims import Claim
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.gallery_data import Drawn, Listed, UserFiles
 from gridlab.lab.importing import imported_run
+from gridlab.lab.papers.claims import Claim
+from gridlab.lab.papers.sources import Drawn, Listed, UserFiles
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
 from gridlab.maps.map import Map

@@ -5,7 +5,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import field_validator, model_validator
 
-from gridlab.lab.claims_measures import MEASURES
+from gridlab.lab.papers.figures import MEASURES
 from gridlab.training.settings import Settings
 
 SHARE_OF_SEEDS = 0.9

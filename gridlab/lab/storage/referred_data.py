@@ -12,7 +12,7 @@ from gridlab.data.read import read_source
 from gridlab.data.source import Source, checksum
 from gridlab.errors import GridlabError
 from gridlab.lab.material import LIVE_ROWS, Material
-from gridlab.lab.run_storage import extremes, within_reach
+from gridlab.lab.storage.runs import extremes, within_reach
 
 MAX_EMBEDDED_BYTES = 256 << 20
 

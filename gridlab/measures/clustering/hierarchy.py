@@ -9,8 +9,8 @@ import numpy as np
 from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.valleys import closeness, squared_distances
-from gridlab.measures.clusters_sample import Sample, nearest_rows
-from gridlab.measures.clusters_valley import (
+from gridlab.measures.clustering.sample import Sample, nearest_rows
+from gridlab.measures.clustering.valley import (
     DOUBTFUL,
     LINKS,
     NEIGHBOURS,

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QLineEdit, QPushButton, QSpinBox
 
 from gridlab.data.read import read_source
 from gridlab.ui.dialogs.open_data import OpenDataDialog
-from gridlab.ui.dialogs.open_data_columns import CODES, NAME, ORDER, RANGE, ROLE
+from gridlab.ui.dialogs.preview.columns import CODES, NAME, ORDER, RANGE, ROLE
 
 LEFT = Qt.MouseButton.LeftButton
 SIZES = "size,weight,length\nsmall,1.5,-99\nlarge,9.5,4\nmedium,4.5,2\n"

@@ -1,0 +1,1 @@
+"""The steps that find clusters in the rows."""

@@ -10,14 +10,15 @@ from gridlab.lab.session import Session
 from gridlab.lab.timeline import moment_at
 
 PACED_SECONDS = 15  # how long a whole run plays at speed 1
-FRAME_SECONDS = 1 / 75
+FRAME_SECONDS = 1 / 80
+_LEAST_SLICE = 16  # samples
 
 
 class Player:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.speed: float | None = None  # None at rest; infinity for as fast as can be
-        self._due = self._then = 0.0
+        self._due = self._then = self._samples_a_second = 0.0
 
     @property
     def _leader(self) -> Run:
@@ -54,24 +55,38 @@ class Player:
         """Train for up to a frame's time. Returns the seconds that are left to wait."""
         assert self.speed
         run, now = self._leader, time.monotonic()
-        deadline, paced = now + FRAME_SECONDS, math.isfinite(self.speed)
-        if paced:
+        deadline, due = now + FRAME_SECONDS, math.inf
+        if math.isfinite(self.speed):
             pace = self.speed * run.trainer.expected_epochs(run.state) / PACED_SECONDS
             # Time lost to slow work is not made up for, and a jump on the timeline is followed.
             self._due += pace * min(now - self._then, 0.1)
-            self._due = min(max(self._due, run.state.progress - 1), run.state.progress + pace * 0.1)
+            due = self._due = min(
+                max(self._due, run.state.progress - 1), run.state.progress + pace * 0.1
+            )
         self._then = now
-        while not run.finished and time.monotonic() < deadline:
-            until = moment_at(run.state, self._due) if paced else None
-            if until and until <= run.state.moment:
+        while not run.finished and (left := deadline - time.monotonic()) > FRAME_SECONDS / 8:
+            if not self._slice(run, due, left):
                 break
-            run.advance(until)
         self.align()
         if self.finished:
             self.pause()
         elif self._leader is not run:
             self._due = self._leader.state.progress
-        return max(deadline - time.monotonic(), 0)
+        return max(deadline - time.monotonic(), 0) if math.isfinite(due) else 0
+
+    def _slice(self, run: Run, due: float, seconds: float) -> bool:
+        """Train toward the epoch `due` for about so long. Returns False if it is there already."""
+        before, began = run.state, time.monotonic()
+        samples = max(self._samples_a_second * seconds, _LEAST_SLICE)
+        until = moment_at(before, min(due, before.progress + samples / before.epoch_samples))
+        if until <= before.moment:
+            return False
+        run.advance(until)
+        if (seen := run.state.samples - before.samples) >= _LEAST_SLICE and (
+            took := time.monotonic() - began
+        ):
+            self._samples_a_second = seen / took
+        return True
 
     def align(self) -> None:
         """Bring the rival to as many samples as the run in front has seen."""

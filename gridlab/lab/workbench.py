@@ -25,7 +25,7 @@ from gridlab.training.som_settings import SomSettings
 from gridlab.training.state import Phase
 
 _GLANCE_SECONDS = 0.1
-_MEASURING_SHARE = 0.1  # of the time of a run that goes as fast as it can
+_MEASURING_SHARE = 0.06  # of the time of a run that goes as fast as it can
 
 
 class Workbench:

@@ -133,6 +133,6 @@ def style_plot(plot: pg.PlotWidget) -> None:
     for side in ("left", "bottom", "right"):
         plot.getAxis(side).enableAutoSIPrefix(False)
         # An axis that may shrink again changes the range, and so its ticks, for ever.
-        plot.getAxis(side).setStyle(autoReduceTextSpace=False)
+        plot.getAxis(side).setStyle(autoReduceTextSpace=False, maxTickLevel=1)
     _paint_plot(plot)
     _PlotStyle(plot)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-_MOST_VALUES = 1 << 20
+_MOST_VALUES = 1 << 19
 _MOST_ROWS = 20_000
 _EXACT_UP_TO = 128  # features; beyond, power iterations find the leading subspace first
 
@@ -20,7 +20,7 @@ class Components(NamedTuple):
 
 def spread_sample(values: np.ndarray, rows: int) -> np.ndarray:
     """At most `rows` rows, in order. Golden-ratio steps never fall in with a period in the file."""
-    return values[spread_indices(len(values), rows)] if len(values) > rows else values
+    return values.take(spread_indices(len(values), rows), axis=0) if len(values) > rows else values
 
 
 def spread_indices(total: int, rows: int) -> np.ndarray:
@@ -32,6 +32,9 @@ def spread_indices(total: int, rows: int) -> np.ndarray:
 
 def column_means(values: np.ndarray) -> np.ndarray:
     """The mean of the present values, and 0 for a column that has none."""
+    means = np.einsum("rf->f", values, dtype=float) / max(len(values), 1)
+    if np.isfinite(means).all():
+        return means
     present = np.isfinite(values)
     return np.sum(values, axis=0, where=present, dtype=float) / np.maximum(present.sum(axis=0), 1)
 

@@ -1,10 +1,12 @@
 """Batch training: each weight becomes the neighbourhood-weighted mean of the data."""
 
 import math
+from typing import Protocol
 
 import numpy as np
 
 from gridlab.kernels.compiler import as_input, kernel, summing_kernel
+from gridlab.kernels.simd import item
 from gridlab.kernels.threads import chunk_for, in_chunks
 
 # Beyond this the Gaussian is below 10⁻³⁰ and reaches no unit.
@@ -12,36 +14,79 @@ _REACH_IN_SIGMAS = 11.75
 _PARTIAL_SUMS = 8
 
 
-def sum_by_unit(values: np.ndarray, gaps: bool, winners: np.ndarray, units: int) -> np.ndarray:
-    """Each unit's sums of its rows, then its count of rows (with `gaps`, a count a feature)."""
-    values, (rows, features) = as_input(values), values.shape
-    chunk = max(-(-rows // _PARTIAL_SUMS), 16 * units, chunk_for(features))
-    partial = np.zeros((-(-rows // chunk), units, features + (features if gaps else 1)))
+class Table(Protocol):
+    """A lattice whose units sit in the cells of a rectangular table."""
+
+    cells: np.ndarray
+    table_shape: tuple[int, ...]
+    spacing: tuple[float, ...]
+    wrapped: bool
+
+
+def batch_weights(
+    values: np.ndarray,
+    gaps: bool,
+    winners: np.ndarray,
+    weights: np.ndarray,
+    table: Table,
+    sigma: float,
+) -> np.ndarray:
+    """The next weights. A unit that no neighbourhood reaches keeps its own."""
+    cells = np.ravel_multi_index(tuple(table.cells.T), table.table_shape)
+    sums = _sum_by_cell(as_input(values), gaps, winners, cells, math.prod(table.table_shape))
+    smoothed = _smooth(sums.reshape(*table.table_shape, -1), table.spacing, table.wrapped, sigma)
+    weights = weights.copy()
+    _divide(smoothed.reshape(sums.shape), gaps, cells, weights)
+    return weights
+
+
+def _sum_by_cell(
+    values: np.ndarray, gaps: bool, winners: np.ndarray, cells: np.ndarray, size: int
+) -> np.ndarray:
+    """Each cell's sums of its rows, then its count of rows (with `gaps`, a count a feature)."""
+    rows, features = values.shape
+    chunk = max(-(-rows // _PARTIAL_SUMS), 16 * size, chunk_for(features))
+    partial = {}
 
     def add(start: int, stop: int) -> None:
-        _add_rows(values[start:stop], gaps, winners[start:stop], partial[start // chunk])
+        sums = partial[start] = np.zeros((size, features + (features if gaps else 1)))
+        _add_rows(values[start:stop], gaps, winners[start:stop], cells, sums)
 
     in_chunks(add, rows, chunk)
-    return partial.sum(axis=0)
+    for start in range(chunk, rows, chunk):
+        partial[0] += partial[start]
+    return partial[0]
 
 
 @kernel
-def _add_rows(values: np.ndarray, gaps: bool, winners: np.ndarray, sums: np.ndarray) -> None:
+def _add_rows(
+    values: np.ndarray, gaps: bool, winners: np.ndarray, cells: np.ndarray, sums: np.ndarray
+) -> None:
     rows, features = values.shape
     for row in range(rows):
-        unit = winners[row]
+        cell = np.uint64(item(cells, winners[row]))
         if gaps:
             for f in range(features):
-                if not math.isnan(values[row, f]):
-                    sums[unit, f] += values[row, f]
-                    sums[unit, features + f] += 1
+                known = not math.isnan(values[row, f])
+                sums[cell, f] += values[row, f] if known else 0
+                sums[cell, np.uint64(features + f)] += known
         else:
             for f in range(features):
-                sums[unit, f] += values[row, f]
-            sums[unit, features] += 1
+                sums[cell, f] += values[row, f]
+            sums[cell, np.uint64(features)] += 1
 
 
-def smooth(
+@kernel
+def _divide(sums: np.ndarray, gaps: bool, cells: np.ndarray, weights: np.ndarray) -> None:
+    units, features = weights.shape
+    for unit in range(units):
+        at = cells[unit] * sums.shape[1]
+        for f in range(features):
+            count = item(sums, at + features + (f if gaps else 0))
+            weights[unit, f] = item(sums, at + f) / count if count > 0 else weights[unit, f]
+
+
+def _smooth(
     table: np.ndarray, spacing: tuple[float, ...], wrapped: bool, sigma: float
 ) -> np.ndarray:
     """Convolve a table of cells × columns with the Gaussian, which is a product over the axes."""
@@ -61,7 +106,7 @@ def _along_axis(lines: np.ndarray, gaussian: np.ndarray) -> np.ndarray:
     in_chunks(
         lambda start, stop: _convolve(lines, gaussian, start, stop, smoothed),
         count * length,
-        chunk_for(length * (columns + 8), 1 << 21),
+        chunk_for(length * (columns + 8), 1 << 22),
     )
     return smoothed
 

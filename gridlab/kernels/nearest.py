@@ -1,328 +1,237 @@
 """The nearest units of each row: gridlab's one search.
 
-Rows are grouped by their nearest pivot, one of a few well-spread units. A block of rows from one
-group meets the units in the order of their distance from that pivot, and stops where the triangle
-inequality rules out the rest. The scan is in float32. Where its rounding could change the answer,
-the float64 distances decide, and ties go to the lower index.
+Rows are grouped around a few centres, and taken in blocks of about one distance from theirs. A unit
+can be a row's nearest only if the row lies beyond the plane halfway between that unit and the
+centre's own. So a block meets the units in the order of their planes' distances from the centre,
+and stops at its own distance. Unlike the triangle inequality, this also rules out most of a map
+that lies far from the rows, as one does early in training.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.kernels.compiler import as_input, as_rows, helper, kernel, summing_kernel
-from gridlab.kernels.rows import refuse_infinity
-from gridlab.kernels.simd import (
-    LANES,
-    any_below,
-    fma,
-    maximum,
-    minimum,
-    sqrt,
-    store,
-    vectors,
-    where_below,
-)
+from gridlab.kernels.compiler import as_input, as_rows, kernel, summing_kernel
+from gridlab.kernels.order import sample_order
+from gridlab.kernels.rows import refuse_infinity, squared_distance
+from gridlab.kernels.scan import STEP, Plan, scratch_for, search_blocks, tolerance
+from gridlab.kernels.simd import LANES, aligned, item
 from gridlab.kernels.threads import chunk_for, in_chunks
 
-load, splat = vectors(LANES)
+# Rows are sorted a page at a time, which stays in the cache. A key's 32 bits are a row's group,
+# the leading bits of its squared distance, and its place in the page.
+_GROUP_BITS, _DISTANCE_BITS, _PAGE_BITS = 6, 11, 15
+_LEAST_GROUP = 256  # rows
+_SAMPLED = 16  # rows for each centre
+_UNITS_FOR_GROUPS = 64  # fewer are met sooner than the rows are grouped
+_TIGHTER = 0.8  # groups must shrink the rows' squared distances to this share
+_NO_SQUARES = np.empty(0, np.float32)
 
-_STEP = 4  # units held in registers at once
-_EPSILON = 2.0**-24
-# A lane sums _TALLY + index over its close units, which gives both their number and who they are.
-_TALLY = 1 << 22
-_FAR = np.float32(1e30)
+
+class Groups(NamedTuple):
+    """Rows in blocks. They depend on the data alone, and change a search's speed but no result."""
+
+    centres: np.ndarray
+    members: np.ndarray  # blocks × LANES rows; a group's last row fills its last block
+    homes: np.ndarray  # each block's group
+
+    @classmethod
+    def single(cls, rows: int, centre: np.ndarray) -> "Groups":
+        members = np.arange(-(-rows // LANES) * LANES, dtype=np.int32)
+        members[rows:] = rows - 1
+        return cls(centre[None], members.reshape(-1, LANES), np.zeros(len(members) // LANES, "i1"))
 
 
 def nearest_units(
-    values: np.ndarray, weights: np.ndarray, count: int, scale: np.ndarray | None = None
+    values: np.ndarray,
+    weights: np.ndarray,
+    count: int,
+    scale: np.ndarray | None = None,
+    groups: Groups | None = None,
 ) -> np.ndarray:
     """The `count` (1 or 2) nearest units of each row, or −1 for a row with no value.
 
-    Differences are divided by `scale`, a feature at a time. Missing values are left out.
+    Differences are divided by `scale`, a feature at a time. Missing values are left out. Whoever
+    searches the same rows again can keep their `groups`, from `group_rows`.
     """
-    values, weights = as_rows(values), as_input(weights, np.float64)
-    (rows, features), units = values.shape, len(weights)
-    gain = np.ones(features) if scale is None else 1 / scale
-    centre = weights.mean(axis=0)
-    centred = (weights - centre) * gain
-    # A power of two brings data of any size into float32's range and rounds nothing.
-    shift = -math.frexp(np.abs(centred).max())[1]
-    gain = np.ldexp(gain, shift)
-    narrow = np.full((units + 1, features), _FAR)  # the extra unit pads the routes
-    narrow[:units] = np.ldexp(centred, shift)
-    routes, reaches = _plan(narrow, max(1, min(math.isqrt(units), rows // 256, 96)))
-
-    found = np.empty((rows, count), np.int32)
-
-    def search(start: int, stop: int) -> None:
-        part = values[start:stop]
-        if _search(part, weights, centre, gain, narrow, routes, reaches, found[start:stop]):
-            refuse_infinity(part, start)
-
-    # Long enough to fill each group's blocks, short enough to stay in the cache.
-    in_chunks(search, rows, max(8 * LANES * len(routes), chunk_for(features + 8, 1 << 16)))
-    return found
+    values = as_rows(values)
+    gain = np.ones(values.shape[1]) if scale is None else 1 / scale
+    groups = groups or group_rows(values, len(weights), gain)
+    return _search(values, as_input(weights, np.float64), count, gain, groups, _NO_SQUARES)
 
 
-def _plan(narrow: np.ndarray, pivots: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each pivot, the units from near to far and their distances.
-
-    Two more routes follow: all units with no distances, which rules nothing out, for rows with
-    missing values; and the pivots themselves.
-    """
-    units = len(narrow) - 1
-    routes = np.full((pivots + 2, -(-units // _STEP) * _STEP), units, np.int32)
-    reaches = np.zeros(routes.shape, np.float32)
-    distances = _spread_pivots(narrow[:units], routes[-1, :pivots])
-    # The bits of a positive float sort as it does, so one sort carries the unit along.
-    keys = np.sort(distances.view(np.int32).astype(np.int64) << 32 | np.arange(units), axis=1)
-    routes[:pivots, :units] = keys & 0xFFFFFFFF
-    reaches[:pivots, :units] = (keys >> 32).astype(np.int32).view(np.float32)
-    routes[pivots, :units] = np.arange(units)
-    return routes, reaches
-
-
-@summing_kernel
-def _spread_pivots(narrow: np.ndarray, pivots: np.ndarray) -> np.ndarray:
-    """Fill `pivots`, each the unit farthest from those before; return their distances to all."""
-    units, features = narrow.shape
-    distances = np.empty((len(pivots), units), np.float32)
-    gaps = np.empty(units, np.float32)
-    farthest = 0
-    for p in range(len(pivots)):
-        pivot = pivots[p] = farthest
-        widest = np.float32(-1)
-        for unit in range(units):
-            total = np.float32(0)
-            for f in range(features):
-                total += (narrow[unit, f] - narrow[pivot, f]) ** 2
-            distance = distances[p, unit] = math.sqrt(total)
-            gaps[unit] = min(gaps[unit], distance) if p else distance
-            if gaps[unit] > widest:
-                widest, farthest = gaps[unit], unit
-    return distances
-
-
-@kernel
 def _search(
     values: np.ndarray,
     weights: np.ndarray,
-    centre: np.ndarray,
-    gain: np.ndarray,
-    narrow: np.ndarray,
-    routes: np.ndarray,
-    reaches: np.ndarray,
-    found: np.ndarray,
-) -> bool:
-    """Fill `found`, and return whether any row had a value that is not finite."""
-    rows, features = values.shape
-    pivots, count = len(routes) - 2, found.shape[1]
-    block = np.empty((features, LANES), np.float32)
-    present = np.empty((features, LANES), np.float32)
-    scanned = np.empty((routes.shape[1], LANES), np.float32)
-    result = np.empty((3, LANES), np.float32)
-
-    narrow_rows = np.empty((rows, features), np.float32)
-    members, group = np.empty(rows, np.int32), np.empty(rows + LANES, np.int32)
-    for first in range(0, rows, LANES):
-        for row in range(first, min(first + LANES, rows)):
-            members[row] = row
-            for f in range(features):
-                narrow_rows[row, f] = (values[row, f] - centre[f]) * gain[f]
-        _pack(narrow_rows, members, first, rows, block)
-        _scan(
-            block, present, False, narrow, routes, reaches, pivots + 1, pivots, 1, scanned, result
-        )
-        least, home = splat(np.inf), splat(pivots)  # NaN is below nothing, so gaps stay apart
-        for p in range(pivots):
-            distance = load(scanned, p * LANES)
-            home = where_below(distance, least, splat(p), home)
-            least = minimum(distance, least)
-        store(result, 0, home)
-        for lane in range(LANES):
-            group[first + lane] = result[0, lane]
-
-    ends = _sort_by_group(group, pivots + 1, members)
-    for g in range(pivots + 1):
-        gaps = g == pivots
-        for first in range(ends[g - 1] if g else 0, ends[g], LANES):
-            _pack(narrow_rows, members, first, ends[g], block)
-            for f in range(features if gaps else 0):
-                for lane in range(LANES):
-                    missing = math.isnan(block[f, lane])
-                    present[f, lane] = 0.0 if missing else 1.0
-                    block[f, lane] = 0.0 if missing else block[f, lane]
-            met = _scan(
-                block,
-                present,
-                gaps,
-                narrow,
-                routes,
-                reaches,
-                g,
-                len(weights),
-                count,
-                scanned,
-                result,
-            )
-            for lane in range(min(LANES, ends[g] - first)):
-                row = members[first + lane]
-                winner, close = int(result[0, lane]) - _TALLY, int(result[1, lane]) - count * _TALLY
-                if 0 <= winner < _TALLY and 0 <= close < _TALLY:
-                    found[row, count - 1] = close - winner
-                    found[row, 0] = winner
-                else:
-                    _settle(
-                        values,
-                        row,
-                        weights,
-                        gain,
-                        routes[g],
-                        met,
-                        scanned,
-                        lane,
-                        result[2, lane],
-                        found,
-                    )
-    return ends[pivots] > ends[pivots - 1]
-
-
-@helper
-def _pack(rows: np.ndarray, members: np.ndarray, first: int, end: int, block: np.ndarray) -> None:
-    """Give each of the next members a lane; the last one fills the lanes that are left."""
-    features = len(block)
-    for start in range(0, features, 64):  # a strip at a time, which stays in the cache
-        for lane in range(LANES):
-            row = np.uint32(members[min(first + lane, end - 1)])
-            for f in range(np.uint32(start), np.uint32(min(start + 64, features))):
-                block[f, np.uint32(lane)] = rows[row, f]
-
-
-@helper
-def _sort_by_group(group: np.ndarray, groups: int, members: np.ndarray) -> np.ndarray:
-    """List the rows in `members`, group after group, and return where each group ends."""
-    rows = len(members)
-    ends = np.empty(groups + 1, np.int64)
-    for g in range(groups + 1):
-        ends[g] = 0
-    for row in range(rows):
-        ends[group[row] + 1] += 1
-    for g in range(groups):
-        ends[g + 1] += ends[g]
-    for row in range(rows):
-        members[ends[group[row]]] = row
-        ends[group[row]] += 1
-    return ends
-
-
-@helper
-def _scan(
-    block: np.ndarray,
-    present: np.ndarray,
-    gaps: bool,
-    narrow: np.ndarray,
-    routes: np.ndarray,
-    reaches: np.ndarray,
-    route: int,
-    length: int,
     count: int,
-    scanned: np.ndarray,
-    result: np.ndarray,
-) -> int:
-    """Write a block's squared distances along a route into `scanned`; return how far it went.
-
-    `result` gets the tallies of the units that may be the nearest and of those that may be among
-    the `count` nearest, then the squared distance that bounds the latter.
-    """
-    features = len(block)
-    norm = splat(0)
-    for f in range(features):
-        x = load(block, f * LANES)
-        norm = fma(x, x, norm)
-    # Bounds on the error of a distance: from summing, and from narrowing the coordinates.
-    margin = splat(1 + (3 * features + 32) * _EPSILON)
-    slack = fma(sqrt(norm), splat(8 * _EPSILON), splat(1e-15))
-
-    first = second = to_pivot = splat(np.inf)
-    met = 0
-    while met < length:
-        a, b = routes[route, met], routes[route, met + 1]
-        c, d = routes[route, met + 2], routes[route, met + 3]
-        to_a = to_b = to_c = to_d = splat(0)
-        for f in range(features):
-            x = load(block, f * LANES)
-            off_a, off_b = x - splat(narrow[a, f]), x - splat(narrow[b, f])
-            off_c, off_d = x - splat(narrow[c, f]), x - splat(narrow[d, f])
-            if gaps:
-                mask = load(present, f * LANES)
-                off_a, off_b, off_c, off_d = off_a * mask, off_b * mask, off_c * mask, off_d * mask
-            to_a, to_b = fma(off_a, off_a, to_a), fma(off_b, off_b, to_b)
-            to_c, to_d = fma(off_c, off_c, to_c), fma(off_d, off_d, to_d)
-        if met == 0:
-            to_pivot = sqrt(to_a)
-        store(scanned, met * LANES, to_a)
-        store(scanned, (met + 1) * LANES, to_b)
-        store(scanned, (met + 2) * LANES, to_c)
-        store(scanned, (met + 3) * LANES, to_d)
-        low_ab, low_cd = minimum(to_a, to_b), minimum(to_c, to_d)
-        low = minimum(low_ab, low_cd)
-        runner_up = minimum(
-            maximum(low_ab, low_cd), minimum(maximum(to_a, to_b), maximum(to_c, to_d))
-        )
-        second = minimum(minimum(second, runner_up), maximum(first, low))
-        first = minimum(first, low)
-        met += _STEP
-        if met < length and reaches[route, met] > 0:
-            within = fma(to_pivot + sqrt(first if count == 1 else second), margin, slack)
-            if not any_below(splat(reaches[route, met]), within):
-                break
-
-    if route == len(routes) - 1:
-        return met
-    first, second = fma(sqrt(first), margin, slack), fma(sqrt(second), margin, slack)
-    first = first * first
-    second = first if count == 1 else second * second
-    winners = close = none = splat(0)
-    for k in range(met):
-        distance, tally = load(scanned, k * LANES), splat(_TALLY + routes[route, k])
-        winners = winners + where_below(distance, first, tally, none)
-        close = close + where_below(distance, second, tally, none)
-    store(result, 0, winners)
-    store(result, LANES, close)
-    store(result, 2 * LANES, second)
-    return min(met, length)
-
-
-@helper
-def _settle(
-    values: np.ndarray,
-    row: int,
-    weights: np.ndarray,
     gain: np.ndarray,
-    route: np.ndarray,
-    met: int,
-    scanned: np.ndarray,
-    lane: int,
-    bound: float,
-    found: np.ndarray,
-) -> None:
-    """Choose among a row's close units by their float64 distances."""
-    first = second = -1
-    to_first = to_second = np.inf
-    for k in range(met):
-        if scanned[k, lane] > bound:
-            continue
-        unit, distance, known = route[k], 0.0, False
+    groups: Groups | None,
+    squares: np.ndarray,
+) -> np.ndarray:
+    mean = weights.mean(axis=0)
+    centres, members, homes = groups or Groups.single(len(values), mean)
+    plan, error = _plan(weights, count, gain, np.vstack([centres, mean])), tolerance(len(gain))
+    found = np.empty((len(values), count), np.int32)
+
+    def search(start: int, stop: int) -> None:
+        blocks, scratch = members[start:stop], aligned(scratch_for(plan))
+        if search_blocks(values, blocks, homes[start:stop], plan, error, scratch, found, squares):
+            irregular.append(True)
+
+    irregular: list[bool] = []
+    cost = LANES * (len(weights) + 64) * (len(gain) + 4)
+    chunk = min(max(len(members) // 12, chunk_for(cost, 1 << 25)), chunk_for(cost, 1 << 29))
+    in_chunks(search, len(members), chunk)
+    if irregular:
+        refuse_infinity(values)
+    return found
+
+
+def _plan(weights: np.ndarray, count: int, gain: np.ndarray, centres: np.ndarray) -> Plan:
+    """The last of `centres` is the weights' mean."""
+    (units, features), routes = weights.shape, len(centres)
+    extent = np.maximum(weights.max(axis=0) - centres[-1], centres[-1] - weights.min(axis=0))
+    # A power of two brings data of any size into float32's range and rounds nothing.
+    gain = np.ldexp(gain, -max(math.frexp((extent * gain).max())[1], -1000))
+    table = np.empty((units + 1, 2 * features), np.float32)
+    table[-1] = 0
+    longest = 1.001 * _tabulate(weights, centres[-1], gain, table)
+
+    stops = np.full((routes, -(-units // STEP) * STEP), 0x7F800000 << 32 | units)
+    stops[-1, :units] = np.arange(units)
+    biases = np.zeros((routes, units + 1), np.float32)
+    biases[:, -1] = np.inf
+    floors = np.full(routes, 2 * tolerance(features) * longest**2 + 1e-30)
+    plan = Plan(weights, gain, table, longest, as_input(centres), stops, biases, floors)
+
+    def route(start: int, stop: int) -> None:
+        _lay_routes(plan, count, start, stop, np.empty(units))
+        # The bits of a positive float sort as it does, so one sort carries the unit along.
+        stops[start:stop].sort(axis=1)
+
+    in_chunks(route, routes - 1, chunk_for(units * (features + 32), 1 << 20))
+    return plan
+
+
+@summing_kernel
+def _tabulate(weights: np.ndarray, mean: np.ndarray, gain: np.ndarray, table: np.ndarray) -> float:
+    """Fill a plan's table, and return the largest norm."""
+    features, largest = len(gain), 0.0
+    for unit in range(len(weights)):
+        square = 0.0
+        for f in range(features):
+            offset = (weights[unit, f] - mean[f]) * gain[f]
+            table[unit, f], table[unit, np.uint64(features + f)] = -offset, offset * offset / 2
+            square += offset * offset
+        largest = max(largest, square)
+    return math.sqrt(largest)
+
+
+@kernel
+def _lay_routes(plan: Plan, count: int, start: int, stop: int, squares: np.ndarray) -> None:
+    weights, gain = plan.weights, plan.gain
+    rounding = len(gain) * 2.0**-45
+    for route in range(start, stop):
+        first = second = 0
+        for unit in range(len(weights)):
+            squares[unit] = squared_distance(plan.centres, route, weights, unit, gain)[0]
+            if squares[unit] < squares[first]:
+                first, second = unit, first
+            elif unit == 1 or squares[unit] < squares[second]:
+                second = unit
+        plan.floors[route] = rounding * squares[first] + 1e-30
+        for unit in range(len(weights)):
+            bias, reach = (squares[unit] - squares[first]) / 2, 1e15
+            plan.biases[route, unit] = bias if bias < 1e30 else 1e30
+            # To be ruled out of the two nearest, a unit must lose to two.
+            for rank in range(count):
+                rival = second if rank else first
+                lead = squares[unit] * (1 - rounding) - squares[rival]
+                apart = squared_distance(weights, rival, weights, unit, gain)[0]
+                reach = min(reach, lead / math.sqrt(4 * apart)) if lead > 0 else 0.0
+            plan.stops[route, unit] = np.int64(np.float32(reach).view(np.int32)) << 32 | unit
+
+
+def group_rows(values: np.ndarray, units: int, gain: np.ndarray | None = None) -> Groups | None:
+    """Groups for searches among about this many units, or None where they would not pay."""
+    values, (rows, features) = as_rows(values), values.shape
+    gain = np.ones(features) if gain is None else gain
+    wanted = min(math.isqrt(units) + 8, rows // _LEAST_GROUP, 1 << _GROUP_BITS)
+    if wanted < 2 or units < _UNITS_FOR_GROUPS:
+        return None
+    sample = values[sample_order(0, rows, 0, _SAMPLED * wanted)].astype(np.float64)
+    centres = _centres(sample[np.isfinite(sample).all(axis=1)], gain, wanted)
+    if len(centres) < 2:
+        return None
+    squares = np.empty(rows, np.float32)
+    nearest = _search(values, as_input(centres), 1, gain, None, squares)[:, 0]
+    pages = {}
+
+    def sort(start: int, stop: int) -> None:
+        keys = _keys(nearest[start:stop], squares[start:stop].view(np.uint32))
+        keys.sort()
+        blocks = len(keys) // LANES + len(centres)
+        members, homes = np.empty((blocks, LANES), np.int32), np.empty(blocks, np.int8)
+        blocks = _cut_into_blocks(keys, start, members, homes)
+        pages[start] = members[:blocks], homes[:blocks]
+
+    in_chunks(sort, rows, 1 << _PAGE_BITS)
+    members, homes = zip(*(pages[start] for start in sorted(pages)), strict=True)
+    return Groups(centres, np.concatenate(members), np.concatenate(homes))
+
+
+def _centres(sample: np.ndarray, gain: np.ndarray, wanted: int) -> np.ndarray:
+    """The means of the rows around seeds, which are drawn as k-means++ draws them."""
+    sums = np.zeros((wanted, len(gain) + 1))
+    gaps, owners = np.full(len(sample), np.inf), np.zeros(len(sample), np.int64)
+    if len(sample) <= wanted or not _seed(as_input(sample), gain, gaps, owners, sums):
+        return sums[:0]
+    sums = sums[(sums[:, -1] > 0) & np.isfinite(sums).all(axis=1)]
+    return sums[:, :-1] / sums[:, -1:]
+
+
+@kernel
+def _seed(
+    sample: np.ndarray, gain: np.ndarray, gaps: np.ndarray, owners: np.ndarray, sums: np.ndarray
+) -> bool:
+    """Fill `sums`, and return whether the rows lie nearer to all the seeds than to a single one."""
+    seed, spread = 0, 0.0
+    for centre in range(len(sums)):
+        total = 0.0
+        for row in range(len(sample)):
+            square = squared_distance(sample, row, sample, seed, gain)[0]
+            if square < gaps[row]:
+                gaps[row], owners[row] = square, centre
+            total += gaps[row]
+        spread = max(spread, total)
+        seed, left = 0, total * ((centre + 1) * 0.6180339887498949 % 1)
+        while seed < len(sample) - 1 and left > gaps[seed]:
+            left -= gaps[seed]
+            seed += 1
+    for row in range(len(sample)):
+        sums[owners[row], -1] += 1
         for f in range(len(gain)):
-            if not math.isnan(values[row, f]):
-                distance += ((values[row, f] - weights[unit, f]) * gain[f]) ** 2
-                known = True
-        if not known:
-            break
-        if first < 0 or distance < to_first or (distance == to_first and unit < first):
-            first, to_first, second, to_second = unit, distance, first, to_first
-        elif second < 0 or distance < to_second or (distance == to_second and unit < second):
-            second, to_second = unit, distance
-    found[row, found.shape[1] - 1] = second
-    found[row, 0] = first
+            sums[owners[row], f] += sample[row, f]
+    return total < _TIGHTER * spread
+
+
+def _keys(nearest: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    keys = np.maximum(nearest, 0).view(np.uint32) << 32 - _GROUP_BITS
+    keys |= squares << 1 >> 32 - _DISTANCE_BITS << _PAGE_BITS
+    keys |= np.arange(len(keys), dtype=np.uint32)
+    return keys
+
+
+@kernel
+def _cut_into_blocks(keys: np.ndarray, first: int, members: np.ndarray, homes: np.ndarray) -> int:
+    block = done = 0
+    while done < len(keys):
+        home = homes[block] = keys[done] >> 32 - _GROUP_BITS
+        end = min(done + LANES, len(keys))
+        while keys[end - 1] >> 32 - _GROUP_BITS != home:
+            end -= 1
+        for lane in range(LANES):
+            members[block, lane] = first + item(keys, min(done + lane, end - 1)) % (1 << _PAGE_BITS)
+        block, done = block + 1, end
+    return block

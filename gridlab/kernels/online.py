@@ -5,55 +5,41 @@ measures them against the next one.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridlab.kernels.compiler import as_input, kernel
+from gridlab.kernels.inline import inlined
+from gridlab.kernels.neighbourhood import REACH_IN_SIGMAS, Neighbourhood, set_factors, set_pulls
 from gridlab.kernels.simd import (
     LANES,
-    absolute,
     aligned,
-    any_below,
-    exp2_for,
+    any_nonzero,
+    first_equal,
     fma,
-    lowest,
-    minimum,
+    item,
+    lowest_bits,
     prefetch,
     store,
     vectors,
     where_below,
 )
 
+__all__ = ["REACH_IN_SIGMAS", "Decay", "Neighbourhood", "Trained", "train_online"]
+
 _TILE = 2 * LANES
 load, splat = vectors(_TILE)
-exp2 = exp2_for(splat)
 
-# A neighbourhood below 2⁻²⁴ of its peak is beyond float32's precision and counts as zero.
-_BITS = 24.0
-REACH_IN_SIGMAS = math.sqrt(2 * _BITS * math.log(2))
 _FAR = 1e18  # where the units that pad the last tile lie
-
-
-class Neighbourhood(NamedTuple):
-    """Lattice distances, from positions or else from lists of steps along connections."""
-
-    positions: np.ndarray  # tiles × axes × units of a tile; no axes where the lists apply
-    periods: np.ndarray  # an axis's length if it wraps, otherwise infinity
-    starts: np.ndarray  # where each unit's list starts
-    members: np.ndarray
-    steps: np.ndarray  # in rising order within a list
-
-    @classmethod
-    def euclidean(cls, positions: np.ndarray, periods: np.ndarray) -> "Neighbourhood":
-        none = np.empty(0, np.int64)
-        return cls(_tiled(positions), periods.astype(np.float32), none, none, none)
-
-    @classmethod
-    def listed(cls, starts: np.ndarray, members: np.ndarray, steps: np.ndarray) -> "Neighbourhood":
-        return cls(
-            np.empty((0, 0, _TILE), np.float32), np.empty(0, np.float32), starts, members, steps
-        )
+_ROWS_AHEAD = 16
+# Up to this many weights, moving them all is quicker than a wrong guess at which tiles rest.
+_FEW_WEIGHTS = 2048
+# More than this go there and back, so that a sweep begins with tiles that are still in the cache.
+_MANY_WEIGHTS = 1 << 16
+# σ and ε fall in stairs of at most this share of their value. The stairs are fixed by the sample's
+# number, so a run gives the same weights however it is sliced.
+_STAIR = 1e-3
 
 
 class Decay(NamedTuple):
@@ -72,7 +58,8 @@ class Trained(NamedTuple):
 def _tiled(table: np.ndarray) -> np.ndarray:
     units, columns = table.shape
     whole, rest = divmod(units, _TILE)
-    tiles = aligned((whole + (rest > 0), columns, _TILE), _FAR)
+    tiles = aligned((whole + (rest > 0), columns, _TILE))
+    tiles[whole:] = _FAR
     tiles[:whole] = table[: units - rest].reshape(whole, _TILE, columns).transpose(0, 2, 1)
     tiles[whole:, :, :rest] = table[units - rest :].T
     return tiles
@@ -91,12 +78,63 @@ def train_online(
 ) -> Trained:
     """Present `values[rows]` in turn, the first at `time`. Every row needs at least one value."""
     tiles, errors = _tiled(weights), errors.copy()
-    pulls = aligned((len(tiles) * _TILE,), 0)
+    room = (max(len(weights), len(neighbourhood.squares)) // _TILE + 2) * _TILE
+    pulls, factors = scratch = aligned((2, room))
+    scratch[:] = 0
+    values, decays = as_input(values), tuple(map(float, (*sigma, *epsilon)))
     winner = _present(
-        as_input(values), gaps, rows, tiles, pulls, errors, *neighbourhood, *sigma, *epsilon, time
+        values, gaps, rows, tiles, pulls, factors, errors, neighbourhood, decays, time
     )
     untiled = tiles.transpose(0, 2, 1).reshape(-1, weights.shape[1])
     return Trained(np.ascontiguousarray(untiled[: len(weights)]), errors, winner)
+
+
+@inlined
+def _offset(value: float, weights: Any, gaps: bool) -> Any:
+    """From the weights to a value, and zero where that is missing."""
+    offset = splat(value) - weights
+    return where_below(splat(value), splat(np.inf), offset, splat(0)) if gaps else offset
+
+
+@inlined
+def _sweep(
+    values: np.ndarray,
+    previous: int,
+    row: int,
+    tiles: np.ndarray,
+    pulls: np.ndarray,
+    gaps: bool,
+    few: bool,
+    backward: int,
+) -> None:
+    """Move the weights toward one row, and put their squared distances from the next in `pulls`."""
+    features = values.shape[1]
+    for turn in range(len(tiles)):
+        tile = len(tiles) - 1 - turn if backward else turn
+        pull, total = load(pulls, tile * _TILE), splat(0)
+        at = tile * features * _TILE
+        if few or any_nonzero(pull):
+            for f in range(features):
+                w = load(tiles, at + f * _TILE)
+                w = fma(pull, _offset(item(values, previous + f), w, gaps), w)
+                store(tiles, at + f * _TILE, w)
+                offset = _offset(item(values, row + f), w, gaps)
+                total = fma(offset, offset, total)
+        else:
+            for f in range(features):
+                offset = _offset(item(values, row + f), load(tiles, at + f * _TILE), gaps)
+                total = fma(offset, offset, total)
+        store(pulls, tile * _TILE, total)
+
+
+@inlined
+def _least(squares: np.ndarray, tiles: int) -> tuple[float, int]:
+    """The least squared distance, and the first unit that has it."""
+    best = (1 << 63) - 1  # a tile's least distance as bits, then its first unit
+    for first in range(0, tiles * _TILE, _TILE):
+        best = min(best, lowest_bits(load(squares, first)) << 32 | first)
+    least, first = np.int32(best >> 32).view(np.float32), best & 0xFFFFFFFF
+    return float(least), first + first_equal(load(squares, first), splat(least))
 
 
 @kernel
@@ -106,90 +144,45 @@ def _present(
     rows: np.ndarray,
     tiles: np.ndarray,
     pulls: np.ndarray,
+    factors: np.ndarray,
     errors: np.ndarray,
-    positions: np.ndarray,
-    periods: np.ndarray,
-    starts: np.ndarray,
-    members: np.ndarray,
-    steps: np.ndarray,
-    sigma: float,
-    sigma_rate: float,
-    epsilon: float,
-    epsilon_rate: float,
+    around: Neighbourhood,
+    decays: tuple[float, ...],
     time: int,
 ) -> int:
-    features, axes, last = values.shape[1], len(periods), len(rows) - 1
-    numbers = np.empty(_TILE, np.float32)
-    for lane in range(_TILE):
-        numbers[lane] = lane
-    zero = splat(0)
-    winner = 0
+    sigma, sigma_rate, epsilon, epsilon_rate = decays
+    features, last = values.shape[1], len(rows) - 1
+    stair = int(_STAIR / max(abs(sigma_rate), abs(epsilon_rate), 1e-12)) + 1
+    winner = next_stair = 0
     for t in range(len(rows) + 1):
+        if t == next_stair:
+            next_stair += stair - (time + t) % stair
+            middle = time + next_stair - (stair + 1) / 2
+            now = sigma * math.exp(sigma_rate * middle), epsilon * math.exp(epsilon_rate * middle)
+            set_factors(around, now[0], now[1], factors)
         # The first sweep only measures, since nothing pulls yet; the last only moves.
-        previous, row = rows[max(t - 1, 0)], rows[min(t, last)]
-        ahead = rows[min(t + 6, last)] * features
-        prefetch(values, ahead)
-        prefetch(values, ahead + features - 1)
-        strength = epsilon * math.exp(epsilon_rate * (time + t))
-        # h = 2 ** (falloff · distance²), eq. 4
-        falloff = -math.exp(-2 * sigma_rate * (time + t)) / (2 * math.log(2) * sigma * sigma)
+        previous, row = item(rows, max(t - 1, 0)) * features, item(rows, min(t, last)) * features
+        if t % _ROWS_AHEAD == 0:  # many at once, so that their misses overlap
+            for later in range(t + _ROWS_AHEAD, min(t + 2 * _ROWS_AHEAD, len(rows))):
+                prefetch(values, item(rows, later) * features)
+                prefetch(values, (item(rows, later) + 1) * features - 1)
 
-        least, home = splat(np.inf), zero
-        for tile in range(len(tiles)):
-            pull, total = load(pulls, tile * _TILE), zero
-            at = tile * features * _TILE
-            if any_below(zero, pull):
-                for f in range(features):
-                    w = load(tiles, at + f * _TILE)
-                    if not (gaps and math.isnan(values[previous, f])):
-                        w = fma(pull, splat(values[previous, f]) - w, w)
-                        store(tiles, at + f * _TILE, w)
-                    if not (gaps and math.isnan(values[row, f])):
-                        w = splat(values[row, f]) - w
-                        total = fma(w, w, total)
-                store(pulls, tile * _TILE, zero)
-            else:
-                for f in range(features):
-                    if not (gaps and math.isnan(values[row, f])):
-                        w = splat(values[row, f]) - load(tiles, at + f * _TILE)
-                        total = fma(w, w, total)
-            home = where_below(total, least, splat(tile * _TILE), home)
-            least = minimum(total, least)
+        # Each call is compiled for its own constants, which takes their tests out of the loops.
+        backward = t & 1 if tiles.size > _MANY_WEIGHTS else 0
+        if gaps:
+            _sweep(values, previous, row, tiles, pulls, True, False, backward)
+        elif tiles.size <= _FEW_WEIGHTS:
+            _sweep(values, previous, row, tiles, pulls, False, True, 0)
+        else:
+            _sweep(values, previous, row, tiles, pulls, False, False, backward)
         if t > last:
             break
 
-        error = lowest(least)
-        winner = int(
-            lowest(where_below(splat(error), least, splat(np.inf), home + load(numbers, 0)))
-        )
+        error, winner = _least(pulls, len(tiles))
+        set_pulls(around, winner, len(errors), factors, pulls)
+        store(pulls, len(errors), splat(0))  # the padding stays where it is
         known = features
         for f in range(features if gaps else 0):
-            known -= math.isnan(values[row, f])
-        errors[winner] += error * (features / known)
-
-        if axes:
-            for tile in range(len(tiles)):
-                exponent = zero
-                for axis in range(axes):
-                    centre = splat(positions[winner // _TILE, axis, winner % _TILE])
-                    offset = load(positions, (tile * axes + axis) * _TILE) - centre
-                    if periods[axis] < np.inf:
-                        offset = minimum(absolute(offset), splat(periods[axis]) - absolute(offset))
-                    exponent = fma(offset, offset, exponent)
-                exponent = exponent * splat(falloff)
-                if any_below(splat(-_BITS), exponent):
-                    pull = exp2(exponent) * splat(strength)
-                    store(pulls, tile * _TILE, where_below(splat(-_BITS), exponent, pull, zero))
-        else:
-            # One step further multiplies h by 2 ** (falloff · (2 · step + 1)).
-            ratio, step = 2.0**falloff, 0
-            factor = ratio
-            for k in range(starts[winner], starts[winner + 1]):
-                if steps[k] > step:
-                    step += 1
-                    if falloff * step * step <= -_BITS:
-                        break
-                    strength *= factor
-                    factor *= ratio * ratio
-                pulls[members[k]] = strength
+            known -= math.isnan(item(values, row + f))
+        errors[winner] += error * (features / known) if gaps else error
     return winner

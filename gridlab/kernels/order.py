@@ -27,24 +27,28 @@ def sample_order(seed: int, rows: int, start: int, count: int) -> np.ndarray:
     while 1 << width < rows:
         width += 1
     mask, shift = _U((1 << width) - 1), _U((width + 1) // 2)
-    order = np.empty(count, np.int64)
+    order, walking = np.empty(count, np.int64), np.empty(min(count, rows), np.int64)
     done = 0
     while done < count:
         sweep, first = (start + done) // rows, (start + done) % rows
         a = scramble(scramble(_U(seed)) + _U(sweep))
         b = scramble(a)
         c = scramble(b)
-        for place in range(first, min(rows, first + count - done)):
-            # Each line is a bijection on `width` bits; walking on until the result is a row
-            # makes it one on the rows.
-            x = _U(place)
-            while True:
-                x = (x * (a | _U(1)) + (a >> _U(32))) & mask
+        left = min(rows - first, count - done)
+        for k in range(left):
+            order[_U(done + k)], walking[k] = first + k, done + k
+        done += left
+        # Each line is a bijection on `width` bits; walking on until the result is a row makes it
+        # one on the rows. All walk in step, which leaves no branch to be guessed.
+        while left:
+            still = 0
+            for k in range(left):
+                sample = _U(walking[k])
+                x = (_U(order[sample]) * (a | _U(1)) + (a >> _U(32))) & mask
                 x = ((x ^ (x >> shift)) * (b | _U(1)) + (b >> _U(32))) & mask
                 x = ((x ^ (x >> shift)) * (c | _U(1)) + (c >> _U(32))) & mask
                 x ^= x >> shift
-                if x < _U(rows):
-                    break
-            order[done] = x
-            done += 1
+                order[sample], walking[_U(still)] = x, sample
+                still += int(x >= _U(rows))
+            left = still
     return order

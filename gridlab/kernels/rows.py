@@ -5,16 +5,21 @@ import math
 import numpy as np
 
 from gridlab.errors import GridlabError
-from gridlab.kernels.compiler import as_input, as_rows, kernel, summing_kernel
+from gridlab.kernels.compiler import as_input, as_rows, kernel
+from gridlab.kernels.inline import summing_inlined
 from gridlab.kernels.order import scramble
+from gridlab.kernels.simd import item
 from gridlab.kernels.threads import chunk_for, in_chunks
 
 
-def refuse_infinity(values: np.ndarray, first_row: int = 0) -> None:
-    for row, column in np.argwhere(np.isinf(values))[:1]:
-        raise GridlabError(
-            f"The data hold an infinity at row {first_row + row}, column {column} (counted from 0)."
-        )
+def refuse_infinity(values: np.ndarray) -> None:
+    step = chunk_for(values.shape[1])
+    for first in range(0, len(values), step):
+        if (infinite := np.isinf(values[first : first + step])).any():
+            row, column = np.argwhere(infinite)[0]
+            raise GridlabError(
+                f"The data hold an infinity at row {first + row}, column {column} (counted from 0)."
+            )
 
 
 def narrowed(
@@ -64,7 +69,21 @@ def distances_to_units(
     return distances, gaps
 
 
-@summing_kernel
+@summing_inlined
+def squared_distance(
+    values: np.ndarray, row: int, weights: np.ndarray, unit: int, gain: np.ndarray
+) -> tuple[float, int]:
+    """From a row to a unit, in float64 and over the present values; and how many those are."""
+    features, total, known = len(gain), 0.0, 0
+    for f in range(features):
+        offset = item(values, row * features + f) - item(weights, unit * features + f)
+        offset *= item(gain, f)
+        total += 0.0 if math.isnan(offset) else offset * offset
+        known += not math.isnan(offset)
+    return total, known
+
+
+@kernel
 def _distances(
     values: np.ndarray,
     weights: np.ndarray,
@@ -75,11 +94,7 @@ def _distances(
 ) -> None:
     features = len(gain)
     for row in range(len(values)):
-        unit, total, known = max(units[row], 0), 0.0, 0
-        for f in range(features):
-            offset = (values[row, f] - weights[unit, f]) * gain[f]
-            total += 0.0 if math.isnan(offset) else offset * offset
-            known += not math.isnan(offset)
+        total, known = squared_distance(values, row, weights, max(units[row], 0), gain)
         distances[row] = math.sqrt(total * features / known)
         gaps[row] = known < features
 

@@ -4,6 +4,7 @@ LLVM splits a vector into as many registers as the processor needs, so one kerne
 AVX2 and NEON. Lanes never mix, so the width does not change a result.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -39,18 +40,18 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, vector.llvm)
 
 
-def aligned(shape: tuple[int, ...], fill: float) -> np.ndarray:
-    """A float32 array that starts on a cache line."""
-    size = int(np.prod(shape))
-    block = np.full(size + 16, fill, np.float32)
+def aligned(shape: tuple[int, ...]) -> np.ndarray:
+    """An empty float32 array that starts on a cache line."""
+    size = math.prod(shape)
+    block = np.empty(size + 16, np.float32)
     start = -block.ctypes.data % 64 // 4
     return block[start : start + size].reshape(shape)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, llvm: Any) -> Any:
-    """Where element `arguments[1]` of the flattened C-ordered array `arguments[0]` is."""
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), llvm.as_pointer())
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, llvm: Any) -> Any:
+    """Where an element of a flattened C-ordered array is."""
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), llvm.as_pointer())
 
 
 def _call(builder: Any, name: str, *values: Any) -> Any:
@@ -60,9 +61,13 @@ def _call(builder: Any, name: str, *values: Any) -> Any:
     return builder.call(function, values)
 
 
-def _pick(builder: Any, vector: Any, lanes: Any) -> Any:
-    lanes = list(lanes)
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, len(lanes))(lanes))
+def _pick(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
+    return builder.shuffle_vector(a, b, ir.VectorType(_INT, len(lanes))(list(lanes)))
+
+
+def _splat(builder: Any, number: Any, lanes: int) -> Any:
+    first = builder.insert_element(ir.VectorType(number.type, lanes)(ir.Undefined), number, _INT(0))
+    return _pick(builder, first, first, [0] * lanes)
 
 
 def _min(builder: Any, a: Any, b: Any) -> Any:
@@ -76,7 +81,7 @@ def vectors(lanes: int) -> tuple[Any, Any]:
     @intrinsic
     def load(_: Any, array: Any, index: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            address = _address(context, builder, signature, arguments, vector.llvm)
+            address = _address(context, builder, array, arguments[0], arguments[1], vector.llvm)
             return builder.load(address, align=4)
 
         return vector(array, types.intp), emit
@@ -84,8 +89,7 @@ def vectors(lanes: int) -> tuple[Any, Any]:
     @intrinsic
     def splat(_: Any, number: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            first = builder.insert_element(vector.llvm(ir.Undefined), arguments[0], _INT(0))
-            return _pick(builder, first, [0] * lanes)
+            return _splat(builder, arguments[0], lanes)
 
         return vector(types.float32), emit
 
@@ -95,16 +99,69 @@ def vectors(lanes: int) -> tuple[Any, Any]:
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, vector.llvm)
+        address = _address(context, builder, array, arguments[0], arguments[1], vector.llvm)
         builder.store(arguments[2], address, align=4)
 
     return types.void(array, types.intp, vector), emit
 
 
 @intrinsic
+def item(_: Any, array: Any, index: Any) -> Any:
+    """`array.flat[index]`, without numba's test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        llvm = context.get_data_type(array.dtype)
+        return builder.load(_address(context, builder, array, arguments[0], arguments[1], llvm))
+
+    return array.dtype(array, types.intp), emit
+
+
+def transposer(columns: int) -> Any:
+    """`transpose(table, rows, at, column, centre, gain, out)` for that many columns at once.
+
+    It sets `out[column] = (table[rows.flat[at : at + LANES], column] − centre[column]) ·
+    gain[column]`, worked out in float64, and likewise for the columns that follow.
+    """
+
+    @intrinsic
+    def transpose(
+        _: Any, table: Any, rows: Any, at: Any, column: Any, centre: Any, gain: Any, out: Any
+    ) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            def address(k: int, index: Any, llvm: Any) -> Any:
+                return _address(context, builder, signature.args[k], arguments[k], index, llvm)
+
+            def read(k: int, index: Any) -> Any:
+                kind = ir.VectorType(context.get_data_type(signature.args[k].dtype), columns)
+                return builder.load(address(k, index, kind), align=4)
+
+            start, first = arguments[2:4]
+            long = first.type
+            shape = context.make_array(table)(context, builder, arguments[0]).shape
+            width, origin, factor = builder.extract_value(shape, 1), read(4, first), read(5, first)
+            parts = []
+            for lane in range(LANES):
+                row = builder.load(address(1, builder.add(start, long(lane)), _INT))
+                values = read(0, builder.add(builder.mul(builder.zext(row, long), width), first))
+                offsets = builder.fsub(builder.fpext(values, origin.type), origin)
+                parts.append(builder.fptrunc(builder.fmul(offsets, factor), Vector(columns).llvm))
+            while len(parts) > 1:
+                pairs = zip(parts[::2], parts[1::2], strict=True)
+                parts = [_pick(builder, a, b, range(2 * a.type.count)) for a, b in pairs]
+            for k in range(columns):
+                turned = _pick(builder, parts[0], parts[0], range(k, LANES * columns, columns))
+                index = builder.mul(builder.add(first, long(k)), long(LANES))
+                builder.store(turned, address(6, index, turned.type), align=4)
+
+        return types.void(table, rows, types.intp, types.intp, centre, gain, out), emit
+
+    return transpose
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, ir.IntType(8))
+        address = _address(context, builder, array, arguments[0], arguments[1], ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # read, keep, data
@@ -126,24 +183,40 @@ def _lanewise(build: Callable[..., Any], result: Any = None) -> Any:
     return operation
 
 
-def _lowest(builder: Any, vector: Any) -> Any:
-    while (count := vector.type.count) > 1:
-        halves = range(count // 2), range(count // 2, count)
-        vector = _min(builder, *(_pick(builder, vector, half) for half in halves))
-    return builder.extract_element(vector, _INT(0))
+def _as_integers(builder: Any, vector: Any) -> Any:
+    return builder.bitcast(vector, ir.VectorType(_INT, vector.type.count))
 
 
-def _any_below(builder: Any, a: Any, b: Any) -> Any:
-    bits = ir.IntType(a.type.count)
+def _reduce(builder: Any, operation: str, bits: Any) -> Any:
+    kind = ir.FunctionType(_INT, [bits.type])
+    name = f"llvm.vector.reduce.{operation}.v{bits.type.count}i32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [bits])
+
+
+def _any_nonzero(builder: Any, vector: Any) -> Any:
     return builder.icmp_unsigned(
-        "!=", builder.bitcast(builder.fcmp_ordered("<", a, b), bits), bits(0)
+        "!=", _reduce(builder, "umax", _as_integers(builder, vector)), _INT(0)
     )
 
 
+def _lanes_where(builder: Any, a: Any, test: str, b: Any) -> Any:
+    """An integer with a bit for each lane."""
+    bits = builder.bitcast(builder.fcmp_ordered(test, a, b), ir.IntType(a.type.count))
+    return builder.zext(bits, ir.IntType(64))
+
+
+def _any_below(builder: Any, a: Any, b: Any) -> Any:
+    return builder.icmp_unsigned("!=", lanes := _lanes_where(builder, a, "<", b), lanes.type(0))
+
+
+def _first_equal(builder: Any, a: Any, b: Any) -> Any:
+    return builder.cttz(_lanes_where(builder, a, "==", b), cgutils.false_bit)
+
+
 def _shift_exponent(builder: Any, vector: Any, by: Any) -> Any:
-    integers = ir.VectorType(_INT, vector.type.count)
-    shift = builder.shl(builder.bitcast(by, integers), integers([23] * integers.count))
-    return builder.bitcast(builder.add(builder.bitcast(vector, integers), shift), vector.type)
+    bits, shift = _as_integers(builder, vector), _as_integers(builder, by)
+    shift = builder.shl(shift, shift.type([23] * shift.type.count))
+    return builder.bitcast(builder.add(bits, shift), vector.type)
 
 
 fma = _lanewise(lambda builder, a, b, c: _call(builder, "llvm.fmuladd", a, b, c))
@@ -156,7 +229,12 @@ where_below = _lanewise(
     lambda builder, a, b, x, y: builder.select(builder.fcmp_ordered("<", a, b), x, y)
 )
 any_below = _lanewise(_any_below, types.boolean)
-lowest = _lanewise(_lowest, types.float32)
+any_nonzero = _lanewise(_any_nonzero, types.boolean)
+first_equal = _lanewise(_first_equal, types.int64)
+# The least lane's bits. No lane may be negative: only positive floats sort as their bits do.
+lowest_bits = _lanewise(
+    lambda builder, a: _reduce(builder, "smin", _as_integers(builder, a)), types.int32
+)
 _scaled = _lanewise(_shift_exponent)
 
 

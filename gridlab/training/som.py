@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from gridlab.data.components import spread_sample
-from gridlab.kernels.batch import smooth, sum_by_unit
+from gridlab.kernels.batch import batch_weights
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.online import Neighbourhood
+from gridlab.kernels.threads import check_interrupted
 from gridlab.maps.lattice import REGULAR, Lattice, Regular
 from gridlab.maps.map import Map
 from gridlab.measures.topography import topography
@@ -30,7 +31,8 @@ def som_lattice(settings: SomSettings) -> Regular:
 
 @lru_cache(maxsize=4)
 def _neighbourhood(lattice: Lattice) -> Neighbourhood:
-    return Neighbourhood.euclidean(lattice.positions, lattice.periods)
+    assert isinstance(lattice, Regular)
+    return Neighbourhood.regular(lattice.shape, lattice.cells, lattice.spacing, lattice.wrapped)
 
 
 def _schedule(settings: SomSettings, epoch_samples: int) -> Schedule:
@@ -91,6 +93,21 @@ class SomTrainer(Trainer[SomSettings]):
             state = replace(state, schedule=schedule, events=events)
         return state
 
+    def run(self, state: SomState, until: Moment | None = None) -> SomState:
+        """Short online epochs are presented many at a time, since nobody looks in between."""
+        settings, length = state.settings, state.epoch_samples
+        assert settings.epochs
+        last = min(settings.epochs, until.epoch if until else MAX_EPOCHS) - 1
+        while settings.method == "online" and not settings.guided and not state.moment.step:
+            epochs = min(last - state.moment.epoch, self.slice_length(state) // length)
+            if epochs < 2:
+                break
+            check_interrupted()
+            span = replace(state, epoch_samples=epochs * length)
+            span = self.organise(span, span.epoch_samples, _neighbourhood(state.lattice))
+            state = replace(span, epoch_samples=length, moment=Moment(span.moment.epoch + epochs))
+        return super().run(state, until)
+
     def _folded(self, state: SomState) -> bool:
         """Whether Φ(1) > 0. Tears do not steer: few rows fake them, but never a fold."""
         values = spread_sample(self.rows.values, guidance.ROWS_A_CHECK)
@@ -107,15 +124,10 @@ class SomTrainer(Trainer[SomSettings]):
     def _batch_weights(self, state: SomState, values: np.ndarray) -> np.ndarray:
         lattice = state.lattice
         assert isinstance(lattice, Regular)
-        winners = nearest_units(values, state.weights, 1)[:, 0]
-        sums = sum_by_unit(values, self.rows.gaps, winners, lattice.units)
-        table, cells = np.zeros((*lattice.table_shape, sums.shape[1])), tuple(lattice.cells.T)
-        table[cells] = sums
+        groups = self.rows.groups(lattice.units) if values is self.rows.values else None
+        winners = nearest_units(values, state.weights, 1, groups=groups)[:, 0]
         sigma, _ = state.schedule.at(state.samples)
-        smoothed = smooth(table, lattice.spacing, lattice.wrapped, sigma)[cells]
-        totals, counts = np.hsplit(smoothed, [values.shape[1]])
-        # A unit that no neighbourhood reaches keeps its weight.
-        return np.divide(totals, counts, out=state.weights.copy(), where=counts > 0)
+        return batch_weights(values, self.rows.gaps, winners, state.weights, lattice, sigma)
 
     def retuned(self, state: SomState, settings: SomSettings) -> SomState:
         """σ and ε go on from where they are or, if their start has changed, from that."""

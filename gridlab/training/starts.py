@@ -8,6 +8,7 @@ from gridlab.maps.lattice import Regular
 from gridlab.training.settings import MAX_SEED
 
 _TIED = 0.9  # components whose deviations are in this ratio count as equal
+_CORNER_VALUES = 1 << 18
 
 
 def random_rows(values: np.ndarray, units: int, seed: int) -> np.ndarray:
@@ -23,7 +24,8 @@ def starting_weights(values: np.ndarray, lattice: Regular, start: str, seed: int
     if start == "components":
         mean, axes, deviations, _ = principal_components(values, grid.shape[1])
         if len(axes) > 1 and deviations[1] > _TIED * deviations[0] and not lattice.wrapped:
-            axes[:2] = _cornered(np.nan_to_num(spread_sample(values, 4000) - mean), axes[:2])
+            rows = min(max(_CORNER_VALUES // values.shape[1], 250), 4000)
+            axes[:2] = _cornered(spread_sample(values, rows) - mean, axes[:2])
     else:
         sample = np.nan_to_num(spread_sample(values, 20_000))
         mean, axes = sample.mean(axis=0), np.eye(grid.shape[1], values.shape[1])
@@ -37,7 +39,7 @@ def _cornered(centred: np.ndarray, axes: np.ndarray) -> np.ndarray:
     A sheet that starts at 45° to a square is slow to choose a way to turn, and can freeze twisted.
     The fourth moment of x + iy points at the data's corners.
     """
-    x, y = np.einsum("rf,af->ar", centred, axes)
+    x, y = np.einsum("rf,af->ar", np.where(np.isnan(centred), 0, centred), axes.copy())
     angle = np.angle(-np.mean((x + 1j * y) ** 4)) / 4
     return np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))]) @ axes
 

@@ -15,7 +15,7 @@ from gridlab.training.training_set import TrainingSet
 S = TypeVar("S", bound=SomSettings | IggSettings)
 
 # A slice of this many weight updates takes some milliseconds, so a run can stop at once.
-_UPDATES_A_SLICE = 1 << 27
+_UPDATES_A_SLICE = 1 << 28
 
 
 class Trainer(ABC, Generic[S]):
@@ -46,10 +46,13 @@ class Trainer(ABC, Generic[S]):
     def expected_epochs(self, state: State[S]) -> float:
         """How long the whole run will be, as far as can be told."""
 
+    def slice_length(self, state: State[S]) -> int:
+        return max(_UPDATES_A_SLICE // (state.weights.size + 2048), 16)
+
     def advance(self, state: State[S], until: Moment | None = None) -> State[S]:
         """One short slice of work, which stops at `until` and at the end of a phase."""
         check_interrupted()
-        most = max(_UPDATES_A_SLICE // (state.weights.size + 512), 16)
+        most = self.slice_length(state)
         if until is not None and until.epoch == state.moment.epoch:
             most = min(most, until.step - state.moment.step)
         return self.step(state, most)

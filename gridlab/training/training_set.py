@@ -1,7 +1,7 @@
 """Rows as the training kernels take them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from gridlab.data.components import column_means, spread_sample
 from gridlab.errors import GridlabError
 from gridlab.kernels.compiler import as_input
+from gridlab.kernels.nearest import Groups, group_rows
 from gridlab.kernels.rows import narrowed, refuse_infinity
 from gridlab.maps.lattice import Lattice
 from gridlab.maps.map import Map
@@ -44,6 +45,7 @@ class TrainingSet:
     values: np.ndarray
     gaps: bool
     space: Space
+    _groups: dict[int, Groups | None] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, values: np.ndarray, scale: np.ndarray | None = None) -> "TrainingSet":
@@ -73,6 +75,13 @@ class TrainingSet:
                 f"Too few rows: training needs 2 with a value, and the data have {len(narrow)}."
             )
         return cls(as_input(narrow), bool(missing.any()), space), size
+
+    def groups(self, units: int) -> Groups | None:
+        """The rows grouped for searches among that many units. Every batch epoch asks again."""
+        if units not in self._groups:
+            self._groups.clear()
+            self._groups[units] = group_rows(self.values, units)
+        return self._groups[units]
 
     def check_room(self, units: int) -> None:
         if units * (features := self.values.shape[1]) > MAX_WEIGHTS:

@@ -21,8 +21,7 @@ def _fitting(estimator, workload):
     return lambda: estimator.fit(values).map_.weights
 
 
-def online(workload, epochs, sigma_end):
-    sigma = (workload.side / 2, sigma_end)
+def online(workload, epochs, sigma):
     som = gridlab.SOM(workload.shape, epochs=epochs, sigma=sigma, random_state=0)
     return _fitting(som, workload)
 

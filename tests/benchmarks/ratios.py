@@ -51,14 +51,23 @@ def online(bench, uniform=False):
     def rows():
         for name, workload in _workloads("SML" if uniform else "SMLX", uniform):
             epochs = _LEAST_SAMPLES // workload.rows if name == "S" else 1
-            # numbasom cuts its neighbourhood off at a radius that ends at 1, about σ = 0.5.
-            rivals = [("numbasom", "peers.numbasom_online", 0.5, 10)]
-            rivals += [("chi-som", "peers.chisom_online", 1, 2)] * (name == "L")
-            for peer, task, sigma_end, target in rivals:
-                ours = ("ours.online", workload, epochs, sigma_end)
-                results = bench.race({"gridlab": ours, peer: (task, workload, epochs)})
-                shown, quality = partial(_rate, epochs * workload.rows), partial(_errors, workload)
-                yield from _row(name, results, [peer], 1 if uniform else target, shown, quality)
+            given, side = (workload, epochs), workload.side
+            # numbasom pulls within a radius from side/2 to 1, as wide as a Gaussian of half that σ.
+            # gridlab's default σ is chi-som's; it moves more units, and leaves a smoother map.
+            ours = {"σ as the peer's": (side / 4, 0.5), "default σ": (side / 2, 1)}
+            tasks = {label: ("ours.online", *given, sigma) for label, sigma in ours.items()}
+            tasks["numbasom"] = ("peers.numbasom_online", *given)
+            if name == "L":
+                tasks["chi-som"] = ("peers.chisom_online", *given)
+            results = bench.race(tasks)
+            shown, quality = partial(_rate, epochs * workload.rows), partial(_errors, workload)
+            for label, peer, target in (
+                ("σ as the peer's", "numbasom", 10),
+                ("default σ", "numbasom", 10),
+                ("default σ", "chi-som", 2),
+            ):
+                sides, target = results | {"gridlab": results[label]}, 1 if uniform else target
+                yield from _row(f"{name}, {label}", sides, [peer], target, shown, quality)
 
     header = [*_HEADER, "QE, TE", "peer's QE, TE"]
     table(_title("Online training, samples a second", uniform), header, rows())

@@ -96,7 +96,7 @@ def _opening(values, folder):
 
 def _train_command(data):
     command = [sys.executable, "-m", "gridlab", "train", data, "--som", "16x16"]
-    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return lambda: subprocess.run(command, check=True, capture_output=True)
 
 
 def _train_file(values, folder):

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from gridlab.commands.starting import quick_imports
 from gridlab.errors import GridlabError
 from gridlab.version import __version__
 
@@ -27,7 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             parser = argparse.ArgumentParser(f"gridlab {name}", description=COMMANDS[name])
         else:
             name, parser = "window", _main_parser()
-        command = import_module(f"gridlab.commands.{name}")
+        with quick_imports():
+            command = import_module(f"gridlab.commands.{name}")
         command.add_arguments(parser)
         return command.run(parser.parse_args(arguments)) or 0
     except GridlabError as error:

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from gridlab.commands.starting import quick_imports
 from gridlab.errors import GridlabError
 
 
@@ -21,7 +22,8 @@ def run(args: argparse.Namespace) -> int:
             "There is no display to open the window on. `gridlab train` works without one: "
             "see `gridlab train --help`."
         )
-    from gridlab.commands.recipe import as_command
-    from gridlab.ui.application import run_application
+    with quick_imports():
+        from gridlab.commands.recipe import as_command
+        from gridlab.ui.application import run_application
 
     return run_application(args.files, as_command)

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 _MOST_VALUES = 1 << 19
-_MOST_ROWS = 20_000
+_MOST_ROWS = 5000
 _EXACT_UP_TO = 128  # features; beyond, power iterations find the leading subspace first
 
 

@@ -15,6 +15,8 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_REORDER_SUMS = {"reassoc", "contract"}
+
 
 def _cache_folder() -> Path | None:
     # numba notices a change only in a kernel's own file, so the folder is named after them all.
@@ -58,23 +60,27 @@ def kernel(function: Function, **options: Any) -> Function:
 
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, so that they vectorise. NaN keeps its meaning."""
-    return kernel(function, fastmath={"reassoc", "contract"})
+    return kernel(function, fastmath=_REORDER_SUMS)
 
 
-def helper(function: Function) -> Function:
+def helper(function: Function, **options: Any) -> Function:
     """A function that only kernels call. It is cached as a part of them."""
-    return numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-
-
-def small_helper(function: Function) -> Function:
-    """A helper that is worth nothing unless it is inlined."""
     return numba.njit(
-        function,
-        error_model="numpy",
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-        forceinline=True,
+        function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
     )
+
+
+def inlined(function: Function, **options: Any) -> Function:
+    """A piece of an inner loop.
+
+    It counts no references, which would cost an atomic operation for each array at each call, and
+    so it cannot make arrays.
+    """
+    return helper(function, forceinline=True, _nrt=False, **options)
+
+
+def summing_inlined(function: Function) -> Function:
+    return inlined(function, fastmath=_REORDER_SUMS)
 
 
 def as_input(array: Any, dtype: Any = None) -> np.ndarray:

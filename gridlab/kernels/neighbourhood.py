@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.kernels.inline import inlined
+from gridlab.kernels.compiler import inlined
 from gridlab.kernels.simd import LANES, exp2_for, item, store, vectors, where_below
 
 load, splat = vectors(LANES)

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.kernels.compiler import as_input, kernel
-from gridlab.kernels.inline import inlined
+from gridlab.kernels.compiler import as_input, inlined, kernel
 from gridlab.kernels.neighbourhood import REACH_IN_SIGMAS, Neighbourhood, set_factors, set_pulls
 from gridlab.kernels.simd import (
     LANES,

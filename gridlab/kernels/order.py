@@ -6,12 +6,12 @@ the same order whatever numpy's generators do in another version.
 
 import numpy as np
 
-from gridlab.kernels.compiler import kernel, small_helper
+from gridlab.kernels.compiler import inlined, kernel
 
 _U = np.uint64
 
 
-@small_helper
+@inlined
 def scramble(bits: np.uint64) -> np.uint64:
     """SplitMix64's mixing step."""
     bits += _U(0x9E3779B97F4A7C15)

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from gridlab.errors import GridlabError
-from gridlab.kernels.compiler import as_input, as_rows, kernel
-from gridlab.kernels.inline import summing_inlined
+from gridlab.kernels.compiler import as_input, as_rows, kernel, summing_inlined
 from gridlab.kernels.order import scramble
 from gridlab.kernels.simd import item
 from gridlab.kernels.threads import chunk_for, in_chunks

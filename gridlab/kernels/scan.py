@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.kernels.compiler import kernel
-from gridlab.kernels.inline import inlined
+from gridlab.kernels.compiler import inlined, kernel
 from gridlab.kernels.rows import squared_distance
 from gridlab.kernels.simd import (
     LANES,

@@ -16,7 +16,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from gridlab.kernels.compiler import small_helper
+from gridlab.kernels.compiler import inlined
 
 _FEATURES = numba.config.CPU_FEATURES
 if _FEATURES is None:
@@ -254,7 +254,7 @@ _define(operator.mul, "fmul")
 def exp2_for(splat: Any) -> Any:
     """2 ** x to float32 precision, for −126 < x < 127, on the vectors of `splat`."""
 
-    @small_helper
+    @inlined
     def exp2(x: Any) -> Any:
         # Adding 1.5 · 2²³ rounds to an integer and leaves it in the low bits.
         whole = x + splat(12582912.0)

@@ -7,7 +7,7 @@ of threads, so neither does any result.
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -48,6 +48,13 @@ def check_interrupted() -> None:
         raise Interrupted
 
 
+def _hand_over(work: Callable[[], None]) -> Future[None]:
+    try:
+        return _pool().submit(work)
+    except RuntimeError as error:  # there is no room for another thread's stack
+        raise MemoryError from error
+
+
 def in_chunks(work: Callable[[int, int], object], count: int, chunk: int) -> None:
     """Call `work(start, stop)` over range(count), `chunk` at a time, on every thread."""
     cancelled = _cancelled.get()
@@ -64,8 +71,10 @@ def in_chunks(work: Callable[[int, int], object], count: int, chunk: int) -> Non
                 pass
 
     helpers = min(thread_count(), -(-count // chunk)) - 1
-    futures = [_pool().submit(drain) for _ in range(helpers)]
+    futures = []
     try:
+        for _ in range(helpers):
+            futures.append(_hand_over(drain))
         drain()
     finally:
         errors = [future.exception() for future in futures if not future.cancel()]

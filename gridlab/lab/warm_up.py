@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.distributions import generate
 from gridlab.kernels.compiler import CACHE
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
@@ -26,15 +27,16 @@ def is_warm() -> bool:
 
 def warm_up() -> Iterator[str]:
     """Compile everything, yielding the name of each stage once it is done."""
-    values = np.random.default_rng(0).random((300, 2), np.float32)
-    run = _trained(values, IggSettings(rule="paper", max_units=6))
+    # Enough rows, clusters and units that no kernel is passed over as needless.
+    values = generate("blobs", 1000).values
+    run = _trained(values, IggSettings(rule="paper", max_units=64))
     yield STAGES[0]
     run.measure()
     run.clusters()
     yield STAGES[1]
     values = values.astype(np.float64)
     values[0, 0] = np.nan
-    for settings in (IggSettings(max_units=9), SomSettings(shape=(3, 3), method="batch")):
+    for settings in (IggSettings(max_units=9), SomSettings(shape=(8, 8), method="batch")):
         run = _trained(values, settings)
         run.measure()
         run.clusters()

@@ -13,8 +13,10 @@ from gridlab.kernels.nearest import Groups, group_rows
 from gridlab.kernels.rows import narrowed, refuse_infinity
 from gridlab.maps.lattice import Lattice
 from gridlab.maps.map import Map
+from gridlab.memory import require_memory
 
 MAX_WEIGHTS = 1 << 28  # units × features
+_BYTES_A_WEIGHT = 40  # at the peak of training and measuring
 
 
 class Space(NamedTuple):
@@ -67,6 +69,7 @@ class TrainingSet:
 
     @classmethod
     def _convert(cls, values: np.ndarray, space: Space) -> tuple["TrainingSet", float]:
+        require_memory(4 * values.size + 48 * len(values), "train on and measure these rows")
         narrow, missing, size = narrowed(values, space.centre, 1 / (space.scale * space.unit))
         if (empty := missing == values.shape[1]).any():
             narrow, missing = narrow[~empty], missing[~empty]
@@ -89,3 +92,4 @@ class TrainingSet:
                 f"{units:,} units of {features:,} features are past the limit of "
                 f"{MAX_WEIGHTS:,} weights. Choose fewer units."
             )
+        require_memory(_BYTES_A_WEIGHT * units * features, f"train {units:,} units")

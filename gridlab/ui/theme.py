@@ -134,5 +134,6 @@ def style_plot(plot: pg.PlotWidget) -> None:
         plot.getAxis(side).enableAutoSIPrefix(False)
         # An axis that may shrink again changes the range, and so its ticks, for ever.
         plot.getAxis(side).setStyle(autoReduceTextSpace=False, maxTickLevel=1)
+        plot.getAxis(side).setTickDensity(0.7)
     _paint_plot(plot)
     _PlotStyle(plot)

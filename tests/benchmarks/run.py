@@ -26,7 +26,8 @@ import gridlab
 
 
 def window(bench):
-    subprocess.run([sys.executable, Path(__file__).with_name("window.py")], check=True)
+    command = [sys.executable, "-m", "tests.benchmarks.window"]
+    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
 
 
 SECTIONS = {

@@ -1,11 +1,13 @@
 """How time and memory grow with the problem, and what the first start costs."""
 
+import re
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
 from contextlib import closing
+from pathlib import Path
 
 from bench import duration, figure, met, table
 from ours import batch_som
@@ -28,6 +30,9 @@ def _tasks(workload, values):
 
 
 def _peak_resident():
+    # On Linux ru_maxrss starts from the parent's peak, and VmHWM does not.
+    if (status := Path("/proc/self/status")).exists():
+        return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024
     import resource  # Windows has none
 
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -4,14 +4,15 @@ It gives the table that `read_grid` would, or None where a row needs that closer
 """
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.data.monitor import Monitor
 from gridlab.data.options import ReadOptions
-from gridlab.data.readers.engine import connect, fetch_columns, literal, path_literal
 from gridlab.data.readers.grid import ends_in_summary
 from gridlab.data.readers.numerals import typed_columns
 from gridlab.data.roles import named_like_id
@@ -19,25 +20,35 @@ from gridlab.data.table import Column, Table, check_size
 
 # The usual spellings of a missing number. Any other sends the file the slow way.
 _MISSING = ("", "NA", "N/A", "n/a", "?", "null", "NULL", "None", "-", ".", "#N/A")
+_BLOCK_BYTES = 1 << 20
+
+
+class _Irregular(Exception):
+    """A line or a cell needs the closer look."""
+
+
+class _Block(NamedTuple):
+    start: int
+    size: int
+    first_row: int
+    rows: int
 
 
 def read_rest(path: Path, sample: Table, options: ReadOptions, monitor: Monitor) -> Table | None:
     """Read the whole file in the layout of `sample`, the table of its first rows."""
     if "separator" not in sample.found or sample.notes or sample.lines is None or not sample.rows:
         return None
-    import duckdb
-
-    lines = np.arange(sample.lines[0], _count_lines(path, monitor) + 1)
-    check_size(len(lines), len(sample.columns), bytes_a_cell=22)  # duckdb holds a copy
-    plain = [_is_plain(column, str(sample.found["decimal"])) for column in sample.columns]
-    try:
-        with connect() as database:
-            query = _query(path, sample, plain, int(sample.lines[0]))
-            arrays = fetch_columns(database, query, monitor.part(0, 0.9))
-    except duckdb.Error:
+    separator, decimal = str(sample.found["separator"]), str(sample.found["decimal"])
+    if len(separator.encode()) > 1 or separator == decimal:
         return None
-    if len(arrays[0]) != len(lines):
-        return None  # Blank lines, or cells of several lines: the rows' lines are unknown.
+    blocks = _blocks(path, int(sample.lines[0]), monitor)
+    lines = sample.lines[0] + np.arange(sum(block.rows for block in blocks))
+    check_size(len(lines), len(sample.columns), bytes_a_cell=18)
+    plain = np.array([_is_plain(column, decimal) for column in sample.columns])
+    try:
+        arrays = _read_blocks(path, blocks, separator, decimal, plain, monitor.part(0, 0.9))
+    except (_Irregular, UnicodeDecodeError):
+        return None
     names = [column.name for column in sample.columns]
     columns = typed_columns(names, arrays, options.decimal, monitor.part(0.9, 1))
     # Only the sample was judged with all the columns' decimal marks in view.
@@ -47,48 +58,75 @@ def read_rest(path: Path, sample: Table, options: ReadOptions, monitor: Monitor)
     return replace(sample, columns=columns, lines=lines)
 
 
+def _bare(decimal: str) -> re.Pattern[str]:
+    return re.compile(rf"[-+]?(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:[eE][-+]?\d+)?|nan|NaN")
+
+
 def _is_plain(column: Column, decimal: str) -> bool:
     if column.coded or not column.present or named_like_id(column.name):
         return False
-    bare = re.compile(rf"[-+]?(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:[eE][-+]?\d+)?|nan|NaN")
+    bare = _bare(decimal)
     return all(cell in _MISSING or bare.fullmatch(cell) for cell in column.cells(slice(None)))
 
 
-def _query(path: Path, sample: Table, plain: list[bool], first: int) -> str:
-    kinds = ", ".join(
-        f"'c{index}': '{'DOUBLE' if is_plain else 'VARCHAR'}'"
-        for index, is_plain in enumerate(plain)
-    )
-    selected, nulls = "*", "nullstr = [" + ", ".join(map(literal, _MISSING)) + "]"
-    decimal = f"decimal_separator = {literal(str(sample.found['decimal']))}"
-    if not all(plain):
-        # duckdb's list of NULL words holds for every column, and would blank the label "NA".
-        kinds, nulls = kinds.replace("DOUBLE", "VARCHAR"), "nullstr = ''"
-        words = ", ".join(map(literal, _MISSING))
-        digits = "c{0}" if sample.found["decimal"] == "." else "translate(c{0}, ',.', '.x')"
-        # Not IN: duckdb makes a join of that, and a join does not keep the rows' order.
-        absent = f"CASE WHEN NOT list_contains([{words}], c{{0}}) THEN error('no number') END"
-        number = f"coalesce(TRY_CAST({digits} AS DOUBLE), {absent})"
-        selected = ", ".join(
-            (number if is_plain else "c{0}").format(index) for index, is_plain in enumerate(plain)
-        )
-    return (
-        f"SELECT {selected} FROM read_csv({path_literal(path)}, auto_detect = false, "
-        f"header = false, skip = {first - 1}, columns = {{{kinds}}}, {nulls}, {decimal}, "
-        f"delim = {literal(str(sample.found['separator']))}, quote = '\"', escape = '\"', "
-        "hive_partitioning = false, compression = 'none')"
-    )
-
-
-def _count_lines(path: Path, monitor: Monitor) -> int:
-    """The number of the last line that is not blank."""
-    breaks, last = 0, b""
+def _blocks(path: Path, first_line: int, monitor: Monitor) -> list[_Block]:
+    """The file from a line on, in blocks of whole lines, without the blank ones at its end."""
+    blocks, row = [], 0
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
+        file.seek(len(BOM_UTF8) if file.read(len(BOM_UTF8)) == BOM_UTF8 else 0)
+        for _ in range(first_line - 1):
+            file.readline()
+        while text := file.read(_BLOCK_BYTES) + file.readline():
             monitor.check()
-            breaks += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-            last = last[-4096:] + block[-4096:]
-    return breaks + 1 - last[len(last.rstrip()) :].count(b"\n")
+            start, text = file.tell() - len(text), text.removesuffix(b"\n")
+            if text := text if file.peek(1) else text.rstrip(b"\r\n"):
+                rows = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))) + 1
+                blocks.append(_Block(start, len(text), row, rows))
+                row += rows
+    return blocks
+
+
+def _read_blocks(
+    path: Path,
+    blocks: list[_Block],
+    separator: str,
+    decimal: str,
+    plain: np.ndarray,
+    monitor: Monitor,
+) -> list[np.ndarray]:
+    """The columns: numbers for the plain ones, and text for the others."""
+    from gridlab.kernels.cells import split_cells
+    from gridlab.kernels.threads import in_chunks
+
+    numbers = np.empty((len(plain), sum(block.rows for block in blocks)))
+    texts = {column: np.empty(numbers.shape[1], object) for column in np.flatnonzero(~plain)}
+    bare = _bare(decimal)
+
+    def number(cell: str) -> float:
+        cell = cell.strip()
+        if cell not in _MISSING and not bare.fullmatch(cell):
+            raise _Irregular
+        return np.nan if cell in _MISSING else float(cell.replace(decimal, "."))
+
+    def read(index: int, _: int) -> None:
+        monitor.report(index / len(blocks))
+        start, size, first, rows = blocks[index]
+        text = np.append(np.fromfile(path, np.uint8, size, offset=start), np.uint8(ord("\n")))
+        words = np.empty_like(text)
+        used = split_cells(text, ord(separator), ord(decimal), plain, numbers, first, words)
+        if used < 0:
+            raise _Irregular
+        if used:
+            cells = np.array(words[: used - 1].tobytes().decode().split("\n"), object)
+            row, column = np.nonzero(np.isnan(numbers[:, first : first + rows].T))
+            odd = plain[column]
+            known = {cell: number(cell) for cell in set(cells[odd])}
+            numbers[column[odd], first + row[odd]] = list(map(known.__getitem__, cells[odd]))
+            for target, part in zip(texts.values(), cells[~odd].reshape(rows, -1).T, strict=True):
+                target[first : first + rows] = part
+
+    in_chunks(read, len(blocks), 1)
+    return [texts.get(column, values) for column, values in enumerate(numbers)]
 
 
 def _needs_closer_look(columns: list[Column], sample: Table) -> bool:

@@ -67,7 +67,7 @@ def _read_lines(lines: Iterator[str], options: ReadOptions, monitor: Monitor) ->
 
 
 def _read_in_bulk(path: Path, options: ReadOptions, monitor: Monitor) -> Table | None:
-    """Learn the layout from the first rows and leave the rest to duckdb, if the file allows it."""
+    """Learn the layout from the first rows and read the rest in bulk, if the file allows it."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             head = file.readlines(_HEAD_BYTES) + list(islice(file, 20))

@@ -1,6 +1,8 @@
 """A session: the open run, its snapshots and the view, which are saved together."""
 
+import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,9 +16,18 @@ from gridlab.lab.reading import Reading
 from gridlab.lab.run import Run
 from gridlab.lab.snapshot import Snapshot
 from gridlab.lab.storage import referred_data, session_file
+from gridlab.lab.storage.archive import DOCUMENT
 from gridlab.maps.map import Map
 
 SUFFIX = ".gridlab"
+
+
+def holds_session(path: Path) -> bool:
+    """Whether a file is meant as a session, even if it was saved under another suffix."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as file:
+        if DOCUMENT in file.namelist():
+            return True
+    return path.suffix.lower() == SUFFIX
 
 
 class Session:

@@ -13,7 +13,7 @@ from gridlab.data.examples import load_example
 from gridlab.data.scaling import ScalingMethod, default_scaling
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.importing import imported_session
-from gridlab.lab.session import SUFFIX, Session
+from gridlab.lab.session import SUFFIX, Session, holds_session
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.som_settings import SomSettings
 from gridlab.ui.dialogs.foreign_map import ForeignMapDialog
@@ -71,7 +71,7 @@ class Documents:
 
     def open(self, paths: Sequence[Path]) -> None:
         suffixes = [path.suffix.lower() for path in paths]
-        if suffixes == [SUFFIX]:
+        if len(paths) == 1 and holds_session(paths[0]):
             self.replace(
                 partial(Session.load, paths[0]),
                 "Opening the session",

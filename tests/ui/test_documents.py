@@ -55,6 +55,12 @@ def test_a_damaged_session_is_explained_and_the_open_work_stays(user, tmp_path):
     assert user.frame.state is state
 
 
+def test_a_session_under_another_suffix_opens_as_one(launch, tmp_path):
+    user = launch()
+    user.seek(2)
+    assert user.reopened(launch, tmp_path / "run.v2").frame.state.moment.epoch == 2
+
+
 def test_unsaved_work_is_not_replaced_or_closed_unasked(user, tmp_path):
     user.seek(3)
     for action in ("New", "Quit"):

@@ -198,8 +198,9 @@ class MainWindow(QMainWindow):
                 self.clusters.raise_()
 
     def _report(self, message: str) -> None:
-        self._show_settings_again()
-        warn(self, message)
+        if not self._closing:
+            self._show_settings_again()
+            warn(self, message)
 
     def _show_settings_again(self) -> None:
         self.experiment.forget()

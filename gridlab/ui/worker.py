@@ -53,7 +53,7 @@ class Worker(QThread):
         self._job: _Job | None = None
         self._wake = threading.Condition()
         self._stopping = self._resting = False
-        self._done.connect(lambda then, result: then(result))
+        self._done.connect(self._deliver)
 
     # From the window's thread
 
@@ -100,6 +100,10 @@ class Worker(QThread):
         with self._wake:
             self._jobs.append(job)
             self._wake.notify()
+
+    def _deliver(self, then: Callable[[Any], object], result: Any) -> None:
+        if not self._stopping:  # the window may be gone by now
+            then(result)
 
     def cancel(self, *keys: str) -> None:
         """Cancel the jobs with these keys or, without any, all long ones."""

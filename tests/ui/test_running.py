@@ -45,9 +45,10 @@ def test_one_sample_shows_its_winner_and_how_the_units_moved(user):
     sample = user.frame.sample
     assert sample.winner == np.linalg.norm(before - sample.point, axis=1).argmin()
     np.testing.assert_array_equal(sample.before, before)
-    np.testing.assert_allclose(
-        user.frame.points[sample.winner], (before[sample.winner] + sample.point) / 2, atol=1e-6
+    moved, way = (
+        end - before[sample.winner] for end in (user.frame.points[sample.winner], sample.point)
     )
+    np.testing.assert_allclose(moved, 0.5 * way, rtol=1e-3)  # ε, to within one of its stairs
     user.press("Step Back")
     np.testing.assert_array_equal(user.frame.points, before)
 

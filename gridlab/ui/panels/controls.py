@@ -25,7 +25,11 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._options: Mapping[Any, str] = {}
         self._keys: list[Any] = []
-        self.activated.connect(lambda index: self.picked.emit(self._keys[index]))
+        self.activated.connect(self._pick)
+
+    def _pick(self, index: int) -> None:
+        if 0 <= index < len(self._keys):  # the options may have changed under an open list
+            self.picked.emit(self._keys[index])
 
     def offer(self, options: Mapping[Any, str], current: Any) -> None:
         if options != self._options:

@@ -71,7 +71,7 @@ def _number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int]:
         start = at + 1 + ((sign < 0) | (item(text, at + 1) == _PLUS))
         stated, at = _digits(text, start, np.uint64(0))
         seen &= (at > start) & (stated < np.uint64(1000))
-        exponent += sign * np.int64(stated)
+        exponent += sign * int(np.int64(stated))
     if not seen or digits == _TOO_LONG or (quoted and item(text, at) != _QUOTE):
         return np.nan, at
     return (1 - 2 * negative) * _rounded(digits, exponent), at + quoted

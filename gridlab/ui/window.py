@@ -105,6 +105,9 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         self._timer.timeout.connect(self._draw)
+        for view in (self.input.view, self.grid.view):
+            # A zoom repaints anyway, so let that paint be of the newest display.
+            view.box.sigRangeChangedManually.connect(self._draw)
         self.worker.changed.connect(self._schedule)
         self.worker.failed.connect(self._report)
         self.menus.actions["Select None"].triggered.connect(self.leave_field)
@@ -152,6 +155,7 @@ class MainWindow(QMainWindow):
 
     def _draw(self) -> None:
         self._drawn = time.monotonic()
+        self._timer.stop()
         if self.status.show_activity():
             self._timer.start(100)
         display, old = self.worker.display, self.display

@@ -99,7 +99,9 @@ def _read_blocks(
     from gridlab.kernels.threads import in_chunks
 
     numbers = np.empty((len(plain), sum(block.rows for block in blocks)))
-    texts = {column: np.empty(numbers.shape[1], object) for column in np.flatnonzero(~plain)}
+    texts = {
+        column: np.empty(numbers.shape[1], object) for column in np.flatnonzero(~plain).tolist()
+    }
     bare = _bare(decimal)
 
     def number(cell: str) -> float:

@@ -28,7 +28,6 @@ class Neighbourhood(NamedTuple):
     # A unit's line and place are numbered so that a difference of numbers stands for one offset.
     numbers: np.ndarray
     runs: np.ndarray  # for up to LANES units of a line: the first, and its two numbers
-    lines: np.ndarray  # the factor for each offset between lines
     starts: np.ndarray  # where each unit's list starts; empty where offsets apply
     members: np.ndarray
     steps: np.ndarray  # in rising order within a list
@@ -50,23 +49,22 @@ class Neighbourhood(NamedTuple):
         places = squared(np.add.outer(shifts, stride * columns), -1, stride * length).ravel()
         across = [squared(np.arange(1 - side, side), axis, side) for axis, side in enumerate(sides)]
         offsets = reduce(np.add.outer, across, np.zeros(1))
-        distinct, lines = np.unique(offsets.ravel(), return_inverse=True)
 
         column, shift = np.divmod(cells[:, -1], stride)
         line = cells[:, :-1] @ np.array(offsets.strides[1:], np.int64) // offsets.itemsize
         numbers = np.column_stack([line, shift * len(columns) + column])
         first = np.flatnonzero(column % LANES == 0)
-        no_offset = (offsets.size // 2, places.size // 2)
+        no_offset = (places.size + offsets.size // 2, places.size // 2)
         runs = np.column_stack([first, numbers[first] + no_offset])
         none = np.empty(0, np.int64)
-        squares = _padded(np.concatenate([places, distinct]))
-        return cls(squares, numbers, runs, lines + len(places), none, none, none)
+        squares = _padded(np.concatenate([places, offsets.ravel()]))
+        return cls(squares, numbers, runs, none, none, none)
 
     @classmethod
     def listed(cls, starts: np.ndarray, members: np.ndarray, steps: np.ndarray) -> "Neighbourhood":
         none = np.empty((0, 0), np.int64)
         squares = _padded(np.arange(steps.max() + 1) ** 2)
-        return cls(squares, none, none, none.ravel(), starts, members, steps)
+        return cls(squares, none, none, starts, members, steps)
 
 
 def _padded(squares: np.ndarray) -> np.ndarray:
@@ -101,6 +99,6 @@ def set_pulls(
         line, place = item(around.numbers, 2 * winner), item(around.numbers, 2 * winner + 1)
         # A run may spill past the end of its line, and the next store writes over that.
         for at in range(0, around.runs.size, 3):
-            across = item(factors, item(around.lines, item(around.runs, at + 1) - line))
+            across = item(factors, item(around.runs, at + 1) - line)
             along = load(factors, item(around.runs, at + 2) - place)
             store(pulls, item(around.runs, at), splat(across) * along)

@@ -13,12 +13,14 @@ from gridlab.kernels.compiler import as_input, inlined, kernel
 from gridlab.kernels.neighbourhood import REACH_IN_SIGMAS, Neighbourhood, set_factors, set_pulls
 from gridlab.kernels.simd import (
     LANES,
+    REGISTER,
+    REGISTERS,
     aligned,
     any_nonzero,
-    first_equal,
     fma,
     item,
-    lowest_bits,
+    keep_least,
+    placed_least,
     prefetch,
     store,
     vectors,
@@ -28,14 +30,16 @@ from gridlab.kernels.simd import (
 __all__ = ["REACH_IN_SIGMAS", "Decay", "Neighbourhood", "Trained", "train_online"]
 
 _TILE = 2 * LANES
+_BAND = REGISTER * REGISTERS // _TILE  # tiles that share one search for the least distance
 load, splat = vectors(_TILE)
+_, splat_register = vectors(REGISTER)
 
 _FAR = 1e18  # where the units that pad the last tile lie
 _ROWS_AHEAD = 16
 # Up to this many weights, moving them all is quicker than a wrong guess at which tiles rest.
 _FEW_WEIGHTS = 2048
 # More than this go there and back, so that a sweep begins with tiles that are still in the cache.
-_MANY_WEIGHTS = 1 << 16
+_MANY_WEIGHTS = 1 << 13
 # σ and ε fall in stairs of at most this share of their value. The stairs are fixed by the sample's
 # number, so a run gives the same weights however it is sliced.
 _STAIR = 1e-3
@@ -105,35 +109,30 @@ def _sweep(
     gaps: bool,
     few: bool,
     backward: int,
-) -> None:
-    """Move the weights toward one row, and put their squared distances from the next in `pulls`."""
-    features = values.shape[1]
-    for turn in range(len(tiles)):
-        tile = len(tiles) - 1 - turn if backward else turn
-        pull, total = load(pulls, tile * _TILE), splat(0)
-        at = tile * features * _TILE
-        if few or any_nonzero(pull):
-            for f in range(features):
-                w = load(tiles, at + f * _TILE)
-                w = fma(pull, _offset(item(values, previous + f), w, gaps), w)
-                store(tiles, at + f * _TILE, w)
-                offset = _offset(item(values, row + f), w, gaps)
-                total = fma(offset, offset, total)
-        else:
-            for f in range(features):
-                offset = _offset(item(values, row + f), load(tiles, at + f * _TILE), gaps)
-                total = fma(offset, offset, total)
-        store(pulls, tile * _TILE, total)
-
-
-@inlined
-def _least(squares: np.ndarray, tiles: int) -> tuple[float, int]:
-    """The least squared distance, and the first unit that has it."""
-    best = (1 << 63) - 1  # a tile's least distance as bits, then its first unit
-    for first in range(0, tiles * _TILE, _TILE):
-        best = min(best, lowest_bits(load(squares, first)) << 32 | first)
-    least, first = np.int32(best >> 32).view(np.float32), best & 0xFFFFFFFF
-    return float(least), first + first_equal(load(squares, first), splat(least))
+) -> int:
+    """Move the weights toward one row, and return the next one's winner as `placed_least` does."""
+    features, bands, best = values.shape[1], -(-len(tiles) // _BAND), (1 << 63) - 1
+    for turn in range(bands):
+        first = _BAND * (bands - 1 - turn if backward else turn)
+        count, least = min(_BAND, len(tiles) - first), splat_register(np.inf)
+        for step in range(count):
+            number = count - 1 - step if backward else step
+            pull, total = load(pulls, (first + number) * _TILE), splat(0)
+            at = (first + number) * features * _TILE
+            if few or any_nonzero(pull):
+                for f in range(features):
+                    w = load(tiles, at + f * _TILE)
+                    w = fma(pull, _offset(item(values, previous + f), w, gaps), w)
+                    store(tiles, at + f * _TILE, w)
+                    offset = _offset(item(values, row + f), w, gaps)
+                    total = fma(offset, offset, total)
+            else:
+                for f in range(features):
+                    offset = _offset(item(values, row + f), load(tiles, at + f * _TILE), gaps)
+                    total = fma(offset, offset, total)
+            least = keep_least(least, total, number * (_TILE // REGISTER))
+        best = min(best, placed_least(least) + first * _TILE)
+    return best
 
 
 @kernel
@@ -169,15 +168,15 @@ def _present(
         # Each call is compiled for its own constants, which takes their tests out of the loops.
         backward = t & 1 if tiles.size > _MANY_WEIGHTS else 0
         if gaps:
-            _sweep(values, previous, row, tiles, pulls, True, False, backward)
+            best = _sweep(values, previous, row, tiles, pulls, True, False, backward)
         elif tiles.size <= _FEW_WEIGHTS:
-            _sweep(values, previous, row, tiles, pulls, False, True, 0)
+            best = _sweep(values, previous, row, tiles, pulls, False, True, 0)
         else:
-            _sweep(values, previous, row, tiles, pulls, False, False, backward)
+            best = _sweep(values, previous, row, tiles, pulls, False, False, backward)
         if t > last:
             break
 
-        error, winner = _least(pulls, len(tiles))
+        error, winner = float(np.int32(best >> 32).view(np.float32)), best & 0xFFFFFFFF
         set_pulls(around, winner, len(errors), factors, pulls)
         store(pulls, len(errors), splat(0))  # the padding stays where it is
         known = features

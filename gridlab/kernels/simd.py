@@ -7,6 +7,7 @@ AVX2 and NEON. Lanes never mix, so the width does not change a result.
 import math
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numba
@@ -24,7 +25,7 @@ if _FEATURES is None:
 # Two registers' worth, which hides the latency of a multiply-add.
 LANES = 32 if "+avx512f" in _FEATURES else 16
 
-_INT = ir.IntType(32)
+_INT, _LONG = ir.IntType(32), ir.IntType(64)
 
 
 class Vector(types.Type):
@@ -195,22 +196,18 @@ def _reduce(builder: Any, operation: str, bits: Any) -> Any:
 
 def _any_nonzero(builder: Any, vector: Any) -> Any:
     return builder.icmp_unsigned(
-        "!=", _reduce(builder, "umax", _as_integers(builder, vector)), _INT(0)
+        "!=", _reduce(builder, "or", _as_integers(builder, vector)), _INT(0)
     )
 
 
-def _lanes_where(builder: Any, a: Any, test: str, b: Any) -> Any:
+def _lanes_where(builder: Any, flags: Any) -> Any:
     """An integer with a bit for each lane."""
-    bits = builder.bitcast(builder.fcmp_ordered(test, a, b), ir.IntType(a.type.count))
-    return builder.zext(bits, ir.IntType(64))
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), _LONG)
 
 
 def _any_below(builder: Any, a: Any, b: Any) -> Any:
-    return builder.icmp_unsigned("!=", lanes := _lanes_where(builder, a, "<", b), lanes.type(0))
-
-
-def _first_equal(builder: Any, a: Any, b: Any) -> Any:
-    return builder.cttz(_lanes_where(builder, a, "==", b), cgutils.false_bit)
+    lanes = _lanes_where(builder, builder.fcmp_ordered("<", a, b))
+    return builder.icmp_unsigned("!=", lanes, _LONG(0))
 
 
 def _shift_exponent(builder: Any, vector: Any, by: Any) -> Any:
@@ -230,12 +227,48 @@ where_below = _lanewise(
 )
 any_below = _lanewise(_any_below, types.boolean)
 any_nonzero = _lanewise(_any_nonzero, types.boolean)
-first_equal = _lanewise(_first_equal, types.int64)
-# The least lane's bits. No lane may be negative: only positive floats sort as their bits do.
-lowest_bits = _lanewise(
-    lambda builder, a: _reduce(builder, "smin", _as_integers(builder, a)), types.int32
-)
 _scaled = _lanewise(_shift_exponent)
+
+
+# The least of many squares and its place, in one pass. A square's last bits give way to the number
+# of its register, so squares within 4 parts in a million are tied and the first of them wins.
+REGISTER, REGISTERS = LANES // 2, 32
+
+
+@intrinsic
+def keep_least(_: Any, least: Any, squares: Any, first: Any) -> Any:
+    """Fold `squares`, which begin with register `first`, into the one register `least`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def lower(a: Any, b: Any) -> Any:  # positive floats sort as their bits do
+            return builder.select(builder.icmp_signed("<", a, b), a, b)
+
+        bits, lanes = _as_integers(builder, arguments[1]), range(squares.lanes)
+        bits = builder.and_(bits, bits.type([-REGISTERS for _ in lanes]))
+        bits = builder.or_(bits, bits.type([lane // REGISTER for lane in lanes]))
+        parts = [_pick(builder, bits, bits, lanes[k : k + REGISTER]) for k in lanes[::REGISTER]]
+        number = _splat(builder, builder.trunc(arguments[2], _INT), REGISTER)
+        bits = builder.or_(reduce(lower, parts), number)
+        return builder.bitcast(lower(bits, _as_integers(builder, arguments[0])), least.llvm)
+
+    return least(least, squares, types.intp), emit
+
+
+@intrinsic
+def placed_least(_: Any, least: Any) -> Any:
+    """The least square's bits in the upper half of an integer, and its place in the lower."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = _as_integers(builder, arguments[0])
+        lowest = _reduce(builder, "smin", bits)
+        equal = builder.icmp_signed("==", bits, _splat(builder, lowest, REGISTER))
+        lane = builder.cttz(_lanes_where(builder, equal), cgutils.true_bit)
+        lowest = builder.zext(lowest, _LONG)
+        register = builder.and_(lowest, _LONG(REGISTERS - 1))
+        place = builder.or_(builder.mul(register, _LONG(REGISTER)), lane)
+        return builder.or_(builder.shl(builder.xor(lowest, register), _LONG(32)), place)
+
+    return types.int64(least), emit
 
 
 def _define(symbol: Any, instruction: str) -> None:

@@ -5,13 +5,15 @@ from typing import Protocol
 
 import numpy as np
 
-from gridlab.kernels.compiler import as_input, kernel, summing_kernel
-from gridlab.kernels.simd import item
+from gridlab.kernels.compiler import as_input, inlined, kernel, summing_kernel
+from gridlab.kernels.simd import item, prefetch
 from gridlab.kernels.threads import chunk_for, in_chunks
 
 # Beyond this the Gaussian is below 10⁻³⁰ and reaches no unit.
 _REACH_IN_SIGMAS = 11.75
 _PARTIAL_SUMS = 8
+_BAND = 192  # features
+_ROWS_AHEAD = 12
 
 
 class Table(Protocol):
@@ -33,57 +35,72 @@ def batch_weights(
 ) -> np.ndarray:
     """The next weights. A unit that no neighbourhood reaches keeps its own."""
     cells = np.ravel_multi_index(tuple(table.cells.T), table.table_shape)
-    sums = _sum_by_cell(as_input(values), gaps, winners, cells, math.prod(table.table_shape))
-    smoothed = _smooth(sums.reshape(*table.table_shape, -1), table.spacing, table.wrapped, sigma)
-    weights = weights.copy()
-    _divide(smoothed.reshape(sums.shape), gaps, cells, weights)
-    return weights
-
-
-def _sum_by_cell(
-    values: np.ndarray, gaps: bool, winners: np.ndarray, cells: np.ndarray, size: int
-) -> np.ndarray:
-    """Each cell's sums of its rows, then its count of rows (with `gaps`, a count a feature)."""
+    values, size, moved = as_input(values), math.prod(table.table_shape), weights.copy()
     rows, features = values.shape
+    # Threads share wide data by columns, whose sums then stay in the cache, and narrow by rows.
+    band = math.ceil(features / (2 * (features // (2 * _BAND)) or 1))
     chunk = max(-(-rows // _PARTIAL_SUMS), 16 * size, chunk_for(features))
-    partial = {}
+    chunk = rows if band < features else chunk
 
-    def add(start: int, stop: int) -> None:
-        sums = partial[start] = np.zeros((size, features + (features if gaps else 1)))
-        _add_rows(values[start:stop], gaps, winners[start:stop], cells, sums)
+    def move(first: int, end: int) -> None:
+        partial, width = {}, end - first
 
-    in_chunks(add, rows, chunk)
-    for start in range(chunk, rows, chunk):
-        partial[0] += partial[start]
-    return partial[0]
+        def add(start: int, stop: int) -> None:
+            sums = partial[start] = np.zeros((size, width + (width if gaps else 1)))
+            _add_rows(values[start:stop], first, gaps, winners[start:stop], cells, sums)
+
+        in_chunks(add, rows, chunk)
+        for start in range(chunk, rows, chunk):
+            partial[0] += partial[start]
+        sums = partial[0].reshape(*table.table_shape, -1)
+        sums = _smooth(sums, table.spacing, table.wrapped, sigma)
+        _divide(sums.reshape(size, -1), first, gaps, cells, moved)
+
+    in_chunks(move, features, band)
+    return moved
+
+
+@inlined
+def _width(sums: np.ndarray, gaps: bool) -> int:
+    """A cell has a sum for each feature, then its count of rows or, with `gaps`, one a feature."""
+    return sums.shape[1] // 2 if gaps else sums.shape[1] - 1
 
 
 @kernel
 def _add_rows(
-    values: np.ndarray, gaps: bool, winners: np.ndarray, cells: np.ndarray, sums: np.ndarray
+    values: np.ndarray,
+    first: int,
+    gaps: bool,
+    winners: np.ndarray,
+    cells: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
-    rows, features = values.shape
+    (rows, features), width = values.shape, _width(sums, gaps)
     for row in range(rows):
-        cell = np.uint64(item(cells, winners[row]))
+        cell, at = np.uint64(item(cells, winners[row])), row * features + first
+        for f in range(0, width if width < features else 0, 16):
+            prefetch(values, at + _ROWS_AHEAD * features + f)
         if gaps:
-            for f in range(features):
-                known = not math.isnan(values[row, f])
-                sums[cell, f] += values[row, f] if known else 0
-                sums[cell, np.uint64(features + f)] += known
+            for f in range(width):
+                known = not math.isnan(item(values, at + f))
+                sums[cell, f] += item(values, at + f) if known else 0
+                sums[cell, np.uint64(width + f)] += known
         else:
-            for f in range(features):
-                sums[cell, f] += values[row, f]
-            sums[cell, np.uint64(features)] += 1
+            for f in range(width):
+                sums[cell, f] += item(values, at + f)
+            sums[cell, np.uint64(width)] += 1
 
 
 @kernel
-def _divide(sums: np.ndarray, gaps: bool, cells: np.ndarray, weights: np.ndarray) -> None:
-    units, features = weights.shape
-    for unit in range(units):
+def _divide(
+    sums: np.ndarray, first: int, gaps: bool, cells: np.ndarray, weights: np.ndarray
+) -> None:
+    width = _width(sums, gaps)
+    for unit in range(len(weights)):
         at = cells[unit] * sums.shape[1]
-        for f in range(features):
-            count = item(sums, at + features + (f if gaps else 0))
-            weights[unit, f] = item(sums, at + f) / count if count > 0 else weights[unit, f]
+        for f in range(width):
+            count, to = item(sums, at + width + (f if gaps else 0)), np.uint64(first + f)
+            weights[unit, to] = item(sums, at + f) / count if count > 0 else weights[unit, to]
 
 
 def _smooth(
@@ -118,8 +135,19 @@ def _convolve(
     _, length, columns = lines.shape
     for cell in range(start, stop):
         line, target = cell // length, cell % length
-        for source in range(length):
-            h = gaussian[abs(source - target)]
-            if h > 0:
-                for column in range(columns):
-                    smoothed[line, target, column] += h * lines[line, source, column]
+        for first in range(0, length, 4):  # four at once, for a quarter of the stores
+            h0, h1 = _weight(gaussian, first, target), _weight(gaussian, first + 1, target)
+            h2, h3 = _weight(gaussian, first + 2, target), _weight(gaussian, first + 3, target)
+            if h0 + h1 + h2 + h3 == 0:
+                continue
+            at, last = (line * length + first) * columns, (length - 1 - first) * columns
+            b, c, d = min(columns, last), min(2 * columns, last), min(3 * columns, last)
+            for column in range(columns):
+                near = h0 * item(lines, at + column) + h1 * item(lines, at + b + column)
+                far = h2 * item(lines, at + c + column) + h3 * item(lines, at + d + column)
+                smoothed[line, target, column] += near + far
+
+
+@inlined
+def _weight(gaussian: np.ndarray, source: int, target: int) -> float:
+    return item(gaussian, abs(source - target)) if source < len(gaussian) else 0.0

@@ -26,6 +26,7 @@ _LEAST_GROUP = 256  # rows
 _SAMPLED = 16  # rows for each centre
 _UNITS_FOR_GROUPS = 64  # fewer are met sooner than the rows are grouped
 _TIGHTER = 0.8  # groups must shrink the rows' squared distances to this share
+_LOOSER = 1.1  # fewer groups serve if those distances grow by no more than this
 _NO_SQUARES = np.empty(0, np.float32)
 
 
@@ -184,36 +185,44 @@ def group_rows(values: np.ndarray, units: int, gain: np.ndarray | None = None) -
 def _centres(sample: np.ndarray, gain: np.ndarray, wanted: int) -> np.ndarray:
     """The means of the rows around seeds, which are drawn as k-means++ draws them."""
     sums = np.zeros((wanted, len(gain) + 1))
-    gaps, owners = np.full(len(sample), np.inf), np.zeros(len(sample), np.int64)
-    if len(sample) <= wanted or not _seed(as_input(sample), gain, gaps, owners, sums):
-        return sums[:0]
+    if len(sample) > wanted:
+        gaps, spreads = np.full((wanted + 1, len(sample)), np.inf), np.zeros(wanted)
+        _seed(as_input(sample), gain, gaps, spreads, sums)
     sums = sums[(sums[:, -1] > 0) & np.isfinite(sums).all(axis=1)]
     return sums[:, :-1] / sums[:, -1:]
 
 
 @kernel
 def _seed(
-    sample: np.ndarray, gain: np.ndarray, gaps: np.ndarray, owners: np.ndarray, sums: np.ndarray
-) -> bool:
-    """Fill `sums`, and return whether the rows lie nearer to all the seeds than to a single one."""
-    seed, spread = 0, 0.0
+    sample: np.ndarray, gain: np.ndarray, gaps: np.ndarray, spreads: np.ndarray, sums: np.ndarray
+) -> None:
+    """Fill `sums`, unless the rows lie about as near to one seed as to all of them.
+
+    `gaps[k]` gets each row's squared distance to the nearest of k seeds.
+    """
+    seed = 0
     for centre in range(len(sums)):
-        total = 0.0
         for row in range(len(sample)):
             square = squared_distance(sample, row, sample, seed, gain)[0]
-            if square < gaps[row]:
-                gaps[row], owners[row] = square, centre
-            total += gaps[row]
-        spread = max(spread, total)
-        seed, left = 0, total * ((centre + 1) * 0.6180339887498949 % 1)
-        while seed < len(sample) - 1 and left > gaps[seed]:
-            left -= gaps[seed]
+            gaps[centre + 1, row] = min(square, gaps[centre, row])
+            spreads[centre] += gaps[centre + 1, row]
+        seed, left = 0, spreads[centre] * ((centre + 1) * 0.6180339887498949 % 1)
+        while seed < len(sample) - 1 and left > gaps[centre + 1, seed]:
+            left -= gaps[centre + 1, seed]
             seed += 1
+    if not spreads[-1] < _TIGHTER * spreads[0]:
+        return
+    # Each centre costs a pass over the rows and one over the map, so the idle last ones go.
+    last = 0
+    while spreads[last] > _LOOSER * spreads[-1]:
+        last += 1
     for row in range(len(sample)):
-        sums[owners[row], -1] += 1
+        owner = 0
+        while gaps[owner + 1, row] > gaps[last + 1, row]:
+            owner += 1
+        sums[owner, -1] += 1
         for f in range(len(gain)):
-            sums[owners[row], f] += sample[row, f]
-    return total < _TIGHTER * spread
+            sums[owner, f] += sample[row, f]
 
 
 def _keys(nearest: np.ndarray, squares: np.ndarray) -> np.ndarray:

@@ -30,9 +30,8 @@ def narrowed(
     sizes = [0.0]
 
     def convert(start: int, stop: int) -> None:
-        part = narrow[start:stop]
-        _narrow(values[start:stop], offset, gain, part, missing[start:stop])
-        sizes.extend(abs(float(end.reduce(part, None, initial=0))) for end in (np.fmin, np.fmax))
+        rows = slice(start, stop)
+        sizes.append(_narrow(values[rows], offset, gain, narrow[rows], missing[rows]))
 
     in_chunks(convert, len(values), chunk_for(values.shape[1], 1 << 17))
     return narrow, missing, max(sizes)
@@ -41,13 +40,18 @@ def narrowed(
 @kernel
 def _narrow(
     values: np.ndarray, offset: np.ndarray, gain: np.ndarray, out: np.ndarray, missing: np.ndarray
-) -> None:
+) -> float:
     for row in range(len(values)):
         count = 0
         for f in range(len(gain)):
             out[row, f] = (values[row, f] - offset[f]) * gain[f]
             count += math.isnan(values[row, f])
         missing[row] = count
+    largest = np.int32(0)  # sizes sort as their bits do, which vectorises where floats would not
+    for at in range(out.size):
+        bits = np.int32(np.float32(item(out, at)).view(np.int32) & 0x7FFFFFFF)
+        largest = max(largest, bits if bits <= 0x7F800000 else np.int32(0))
+    return float(np.int32(largest).view(np.float32))
 
 
 def distances_to_units(

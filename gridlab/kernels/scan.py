@@ -34,6 +34,7 @@ transpose_one, transpose_four = transposer(1), transposer(4)
 
 STEP = 6  # units held in registers at once
 _STRIP = 128  # features summed apart, which keeps the bound on rounding tight
+_LINE = 16  # features in a line of the cache
 _EPSILON = 2.0**-24
 # A lane sums _TALLY + index over its close units, which gives both their number and who they are.
 _TALLY = 1 << 22
@@ -90,9 +91,9 @@ def search_blocks(
     irregular = False
     for block in range(len(members)):
         ahead = min(block + 1, len(members) - 1) * LANES
-        for lane in range(LANES):
-            prefetch(values, item(members, ahead + lane) * features)
-            prefetch(values, (item(members, ahead + lane) + 1) * features - 1)
+        coming = values, members, ahead
+        _fetch(coming, 0)
+        _fetch(coming, features - 1)
         route, width = item(homes, block), features
         norm = radius = _pack(values, members, block, plan.centres[route], plan.gain, scratch)
         if any_nonzero(where_below(norm, infinity, zero, infinity)):
@@ -101,7 +102,7 @@ def search_blocks(
             radius = _mask_gaps(features, scratch)
         radius = fma(sqrt(radius), splat(1 + (features + 16) * _EPSILON), splat(1e-15))
 
-        met, first, second = _scan(plan, route, radius, width, count, scratch, scores)
+        met, first, second = _scan(plan, route, radius, width, count, scratch, scores, coming)
         store(scratch, (results + 3) * LANES, maximum(zero, fma(splat(2), first, norm)))
         # The last term is for the rounding of the float64 distances, far from the map.
         slack = fma(radius, splat(features * 2.0**-45), splat(2 * tolerance * plan.longest))
@@ -130,6 +131,14 @@ def search_blocks(
 
 
 @inlined
+def _fetch(coming: Any, feature: int) -> None:
+    """Ask the cache for one feature of the next block's rows."""
+    values, members, first = coming
+    for lane in range(LANES):
+        prefetch(values, item(members, first + lane) * values.shape[1] + feature)
+
+
+@inlined
 def _pack(
     values: np.ndarray,
     members: np.ndarray,
@@ -147,10 +156,10 @@ def _pack(
         for f in range(0, features, 4):
             first = min(f, features - 4)
             transpose_four(values, members, block * LANES, first, centre, gain, scratch)
-    norm = splat(0)
+    norm = other = splat(0)  # two sums, since each must wait for its last term
     for f in range(features):
-        norm = fma(load(scratch, f * LANES), load(scratch, f * LANES), norm)
-    return norm
+        norm, other = other, fma(load(scratch, f * LANES), load(scratch, f * LANES), norm)
+    return norm + other
 
 
 @inlined
@@ -185,7 +194,14 @@ def _products(
 
 @inlined
 def _scan(
-    plan: Plan, route: int, radius: Any, width: int, count: int, scratch: np.ndarray, scores: int
+    plan: Plan,
+    route: int,
+    radius: Any,
+    width: int,
+    count: int,
+    scratch: np.ndarray,
+    scores: int,
+    coming: Any,
 ) -> tuple[int, Any, Any]:
     """Write the scores as far along the route as `radius` reaches.
 
@@ -193,7 +209,7 @@ def _scan(
     """
     length, zero = plan.stops.shape[1], splat(0)
     first = second = splat(np.inf)
-    met = 0
+    met = fetched = 0
     while met < length:
         at = route * length + met
         if not any_below(splat(np.int32(item(plan.stops, at) >> 32).view(np.float32)), radius):
@@ -212,6 +228,8 @@ def _scan(
         for k in range(STEP):
             store(scratch, at + k * LANES, sums[k])
         for start in range(_STRIP, width, _STRIP):
+            if (fetched := fetched + _LINE) < len(plan.gain):  # wide rows load meanwhile
+                _fetch(coming, fetched)
             zeros = (zero, zero, zero, zero, zero, zero)
             sums = _products(plan.table, units, scratch, start, min(start + _STRIP, width), zeros)
             for k in range(STEP):

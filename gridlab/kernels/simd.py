@@ -117,8 +117,30 @@ def item(_: Any, array: Any, index: Any) -> Any:
     return array.dtype(array, types.intp), emit
 
 
+def _joined(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+        parts = [_pick(builder, a, b, range(2 * a.type.count)) for a, b in pairs]
+    return parts[0]
+
+
+def _fours_turned(builder: Any, vectors: list[Any]) -> list[Any]:
+    """Transpose each 4×4 block. Shuffles within four lanes are cheap on every processor."""
+
+    def woven(a: Any, b: Any, *pattern: int) -> Any:
+        return _pick(builder, a, b, [four + k for four in range(0, LANES, 4) for k in pattern])
+
+    a, b, c, d = vectors
+    turned = []
+    for k in (0, 2):
+        singles = k, LANES + k, k + 1, LANES + k + 1
+        upper, lower = woven(a, b, *singles), woven(c, d, *singles)
+        turned += [woven(upper, lower, j, j + 1, LANES + j, LANES + j + 1) for j in (0, 2)]
+    return turned
+
+
 def transposer(columns: int) -> Any:
-    """`transpose(table, rows, at, column, centre, gain, out)` for that many columns at once.
+    """`transpose(table, rows, at, column, centre, gain, out)` for 1 or 4 columns at once.
 
     It sets `out[column] = (table[rows.flat[at : at + LANES], column] − centre[column]) ·
     gain[column]`, worked out in float64, and likewise for the columns that follow.
@@ -143,14 +165,12 @@ def transposer(columns: int) -> Any:
             parts = []
             for lane in range(LANES):
                 row = builder.load(address(1, builder.add(start, long(lane)), _INT))
+                row.set_metadata("invariant.load", builder.module.add_metadata([]))  # once a block
                 values = read(0, builder.add(builder.mul(builder.zext(row, long), width), first))
                 offsets = builder.fsub(builder.fpext(values, origin.type), origin)
                 parts.append(builder.fptrunc(builder.fmul(offsets, factor), Vector(columns).llvm))
-            while len(parts) > 1:
-                pairs = zip(parts[::2], parts[1::2], strict=True)
-                parts = [_pick(builder, a, b, range(2 * a.type.count)) for a, b in pairs]
-            for k in range(columns):
-                turned = _pick(builder, parts[0], parts[0], range(k, LANES * columns, columns))
+            joined = [_joined(builder, parts[k::columns]) for k in range(columns)]
+            for k, turned in enumerate(_fours_turned(builder, joined) if columns == 4 else joined):
                 index = builder.mul(builder.add(first, long(k)), long(LANES))
                 builder.store(turned, address(6, index, turned.type), align=4)
 

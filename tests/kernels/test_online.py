@@ -15,6 +15,7 @@ CASES = [
     (Rectangular((5, 3, 4, 2)), 2),
     (Hexagonal((4, 35), wrapped=True), 1),
     (Hexagonal((13, 7)), 800),
+    (Rectangular((24, 25)), 15),  # several bands of tiles, swept there and back
 ]
 
 

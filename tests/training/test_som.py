@@ -11,10 +11,10 @@ from gridlab.training.training_set import TrainingSet
 from tests import lattices, reference
 
 
-def started(lattice, missing, **settings):
+def started(lattice, missing, features=5, **settings):
     rng = np.random.default_rng(lattice.units)
-    values = rng.normal(size=(90, 5))
-    values[:, 1:][rng.random((90, 4)) < missing] = np.nan
+    values = rng.normal(size=(90, features))
+    values[:, 1:][rng.random((90, features - 1)) < missing] = np.nan
     trainer = SomTrainer(TrainingSet.of(values))
     shape = {"shape": lattice.shape, "lattice": lattice.kind, "wrapped": lattice.wrapped}
     settings = SomSettings(
@@ -38,9 +38,10 @@ def test_online_training_follows_the_equations(lattice, missing):
 
 
 @pytest.mark.parametrize("missing", [0, 0.3])
+@pytest.mark.parametrize("features", [5, 803])  # wide data are summed in bands of columns
 @pytest.mark.parametrize("lattice", lattices.REGULAR, ids=repr)
-def test_batch_training_gives_weighted_means(lattice, missing):
-    trainer, state = started(lattice, missing, method="batch")
+def test_batch_training_gives_weighted_means(lattice, features, missing):
+    trainer, state = started(lattice, missing, features, method="batch")
     for epoch, sigma in enumerate([2, 1, 0.5]):
         expected = reference.batch_epoch(
             trainer.rows.values, state.weights, reference.euclidean(lattice), sigma

@@ -12,4 +12,5 @@ def quick_imports() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # nor is any found later, or at the exit
         gc.enable()

@@ -12,6 +12,8 @@ import numpy as np
 import platformdirs
 from llvmlite import binding
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,20 +44,26 @@ def _cache_folder() -> Path | None:
 CACHE = _cache_folder()
 
 
+class _QuickCache(FunctionCache):
+    """Loads a kernel without first importing all that a compile needs, which takes 0.3 s."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return super().load_overload(signature, context.subtarget(refresh=lambda: None))
+
+
 def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on its first call."""
-    shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
-    try:
-        return numba.njit(
-            function,
-            nogil=True,
-            cache=CACHE is not None,
-            error_model="numpy",
-            no_cfunc_wrapper=True,
-            **options,
-        )
-    finally:
-        numba.config.CACHE_DIR = shared
+    compiled: Any = numba.njit(
+        function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+    )
+    if CACHE:
+        shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+        try:
+            compiled._cache = _QuickCache(function)
+        finally:
+            numba.config.CACHE_DIR = shared
+    return compiled
 
 
 def summing_kernel(function: Function) -> Function:

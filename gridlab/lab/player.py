@@ -10,7 +10,7 @@ from gridlab.lab.session import Session
 from gridlab.lab.timeline import moment_at
 
 PACED_SECONDS = 15  # how long a whole run plays at speed 1
-FRAME_SECONDS = 1 / 80
+FRAME_SECONDS = 1 / 90
 _LEAST_SLICE = 16  # samples
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PyQt6.QtWidgets import QApplication, QWidget
 
@@ -22,6 +22,8 @@ from gridlab.ui.files import choose_to_open, choose_to_save, preferences
 from gridlab.ui.messages import ask, open_dialog, warn
 from gridlab.ui.worker import Worker
 
+T = TypeVar("T")
+
 _RECENT = 10
 
 
@@ -37,10 +39,12 @@ def recent_files() -> list[list[Path]]:
     return [[Path(name) for name in entry.split("\n")] for entry in entries]
 
 
-def _remember(paths: Sequence[Path]) -> None:
-    newest = [path.resolve() for path in paths]
-    entries = [newest, *(entry for entry in recent_files() if entry != newest)]
-    preferences().setValue("recent", ["\n".join(map(str, entry)) for entry in entries[:_RECENT]])
+def _remembered(paths: Sequence[Path], result: T) -> T:
+    """Put `paths` first among the recent files. This waits for the disk, so the worker does it."""
+    if newest := [path.resolve() for path in paths]:
+        entries = [newest, *(entry for entry in recent_files() if entry != newest)][:_RECENT]
+        preferences().setValue("recent", ["\n".join(map(str, entry)) for entry in entries])
+    return result
 
 
 class Documents:
@@ -73,10 +77,10 @@ class Documents:
         suffixes = [path.suffix.lower() for path in paths]
         if len(paths) == 1 and holds_session(paths[0]):
             self.replace(
-                partial(Session.load, paths[0]),
+                lambda: _remembered(paths, Session.load(paths[0])),
                 "Opening the session",
                 paths[0],
-                lambda _: self._opened(paths),
+                lambda _: self._ask_for_data(),
             )
         elif ".cod" in suffixes:
             self._open_map(
@@ -86,8 +90,7 @@ class Documents:
         else:
             self._preview(partial(self._start_on, paths), paths=list(paths))
 
-    def _opened(self, paths: Sequence[Path]) -> None:
-        _remember(paths)
+    def _ask_for_data(self) -> None:
         if (display := self._worker.display) and display.absent:
             text = (
                 f"This session refers to the data file {display.frame.data.name}, which has moved "
@@ -144,9 +147,7 @@ class Documents:
     ) -> None:
         experiment = self._fresh_experiment(data.image is not None, scaling)
         self.replace(
-            partial(Session.start, data, experiment),
-            "Preparing the data",
-            then=lambda _: _remember(paths) if paths else None,
+            lambda: _remembered(paths, Session.start(data, experiment)), "Preparing the data"
         )
 
     def pick_source(self, key: str) -> None:
@@ -215,12 +216,12 @@ class Documents:
             )
 
     def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
-        def saved(_: object) -> None:
-            _remember([path])
-            if then:
-                then()
-
-        self._worker.submit(lambda bench: bench.save(path), "Saving", then=saved, essential=True)
+        self._worker.submit(
+            lambda bench: _remembered([path], bench.save(path)),
+            "Saving",
+            then=(lambda _: then()) if then else None,
+            essential=True,
+        )
 
 
 def local_files(urls: Sequence[Any]) -> list[Path]:

@@ -37,7 +37,7 @@ from gridlab.ui.transport import Transport
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.worker import Worker
 
-_FRAME_SECONDS = 1 / 85
+_FRAME_SECONDS = 1 / 95
 
 
 class MainWindow(QMainWindow):

@@ -24,6 +24,8 @@ from gridlab.ui.messages import explain
 
 _log = logging.getLogger(__name__)
 
+_DRAWING_SECONDS = 0.06  # for the window to lay out new data, before measuring takes every core
+
 
 @dataclass(eq=False)
 class _Job:
@@ -180,6 +182,7 @@ class Worker(QThread):
             return
         self.label = job.label
         self.changed.emit()
+        before = self.display
         result = job.work()
         if self._bench:
             if self._autosave and not self._bench.unsaved:
@@ -188,6 +191,8 @@ class Worker(QThread):
                 self._bench.publish()
         if job.then:
             self._done.emit(job.then, result)
+        if before and self.display and self.display.frame.data is not before.frame.data:
+            self._sleep(_DRAWING_SECONDS)
 
     def _carry_on(self) -> None:
         """Between jobs: keep a copy, train, measure, or rest."""

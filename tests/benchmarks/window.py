@@ -133,8 +133,8 @@ def write_workload(path, rows=100_000, features=16):
 
 def on_workload(user, paints, folder):
     table = write_workload(folder / "m.csv")
-    user.window.documents.open([table])
     with stalls("loading 100,000 × 16 from CSV"):
+        user.window.documents.open([table])
         user.click(user.preview().open_button)
     user.som(shape="32x32", epochs=40)
 

@@ -13,8 +13,8 @@ from gridlab.ui.messages import tooltip
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import overlays
-from gridlab.ui.views.painting import dots, lines, pen, to_pixels, turned
-from gridlab.ui.views.plot import Plot, unclip
+from gridlab.ui.views.painting import dots, lines, pen, to_pixels, turned, unclip
+from gridlab.ui.views.plot import Plot
 
 _CUBE = np.array(list(itertools.product((-1, 1), repeat=3)))
 _CUBE_EDGES = np.argwhere(np.triu(np.abs(_CUBE[:, None] - _CUBE).sum(axis=2) == 2))

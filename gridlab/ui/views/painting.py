@@ -23,6 +23,11 @@ def pen(colour: str | QColor, width: float, alpha: float = 1.0, dashed: bool = F
     return QPen(shade, width, style, Qt.PenCapStyle.RoundCap)
 
 
+def unclip(painter: QPainter) -> None:
+    """Qt's SVG writer keeps a clip after it has been lifted, but takes a wider one."""
+    painter.setClipRect(QRectF(-1e4, -1e4, 2e4, 2e4))
+
+
 def _array(kind: type, numbers: np.ndarray) -> sip.array:
     array = sip.array(kind, len(numbers))  # type: ignore[call-arg, var-annotated]
     np.frombuffer(array, np.float64)[:] = numbers.ravel()  # type: ignore[call-overload]

@@ -30,6 +30,7 @@ class PhiView(Plot):
         self.setLabel("bottom", "k (tears &lt; 0 &lt; folds)")
         self.setLabel("left", "Φ(k)")
         self.getAxis("left").setWidth(52)
+        self.getAxis("bottom").whole = True
         self.setToolTip(
             "<qt>The topographic function Φ(k). Click a bar to light up the pairs of units behind "
             "it in both views, and again to clear them. Pale bars rest on too few rows.</qt>"
@@ -52,7 +53,6 @@ class PhiView(Plot):
         )  # in steps, to hold still
         if self._ranges != (ranges := ((k.min() - 0.7, k.max() + 0.7), (0, top))):
             self._ranges = ranges
-            self.getAxis("bottom").setTickSpacing(*(() if np.ptp(k) > 12 else (1, 1)))
             self.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
         self.redraw()
 

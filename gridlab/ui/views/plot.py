@@ -1,28 +1,17 @@
 """A pyqtgraph plot that gives the axes, while its content is painted over them from arrays."""
 
-from typing import Any
-
 import pyqtgraph as pg
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPainter
 
 from gridlab.ui.theme import style_plot
-
-
-def unclip(painter: QPainter) -> None:
-    """Qt's SVG writer keeps a clip after it has been lifted, but takes a wider one."""
-    painter.setClipRect(QRectF(-1e4, -1e4, 2e4, 2e4))
-
-
-class _Axis(pg.AxisItem):
-    def drawPicture(self, painter: QPainter, *specifications: Any) -> None:
-        unclip(painter)
-        super().drawPicture(painter, *specifications)
+from gridlab.ui.views.axis import Axis
+from gridlab.ui.views.painting import unclip
 
 
 class Plot(pg.PlotWidget):
     def __init__(self) -> None:
-        axes = {side: _Axis(side) for side in ("left", "bottom", "right")}
+        axes = {side: Axis(side) for side in ("left", "bottom", "right")}
         super().__init__(enableMenu=False, axisItems=axes)
         self.hideAxis("right")
         self.hideButtons()

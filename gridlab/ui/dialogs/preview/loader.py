@@ -11,6 +11,8 @@ from gridlab.data.read import Loaded
 from gridlab.data.source import Source
 from gridlab.ui.messages import explain
 
+_PAINTING_SECONDS = 0.03
+
 
 class _Job:
     """All that the thread touches. It holds no Qt object, which the window might delete."""
@@ -21,6 +23,8 @@ class _Job:
 
     def run(self, source: Source, before: Loaded | None) -> Preview:
         monitor = Monitor(lambda done: setattr(self, "fraction", done), self.cancelled.is_set)
+        if before is None:  # the dialog is about to be painted, and needs the GIL for that
+            self.cancelled.wait(_PAINTING_SECONDS)
         monitor.check()
         return make_preview(source, before, monitor)
 

@@ -1,0 +1,81 @@
+"""An axis that is quick to paint. pyqtgraph's own takes a third of a frame during a zoom."""
+
+import math
+from typing import Any
+
+import pyqtgraph as pg
+from PyQt6.QtCore import QLineF, QPointF, QRectF
+from PyQt6.QtGui import QFontMetricsF, QPainter
+
+from gridlab.ui.views.painting import unclip
+
+_TICK = 5  # pixels, inward
+_GAP = 4  # between the axis and its numbers
+_SPACE = 22  # the least between two numbers
+
+
+def ticks(low: float, high: float, most: float, whole: bool = False) -> dict[float, str]:
+    """Round values and their texts, at most `most` steps apart from `low` to `high`."""
+    least = max((high - low) / max(most, 1), 1e-14 * max(-low, high), 1.0 if whole else 1e-300)
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * k for k in (1, 2, 5, 10) if power * k >= least)
+    first, last = math.ceil(low / step), math.floor(high / step)
+    size, place = max(-low, high, step), math.floor(math.log10(1.5 * step))
+    plain = size < 1e9 and (size > 1e-4 and place > -10)
+    form = f".{max(-place, 0)}f" if plain else f".{math.floor(math.log10(size)) - place + 1}g"
+    return {k * step: format(k * step, form).replace("-", "−") for k in range(first, last + 1)}
+
+
+class Axis(pg.AxisItem):
+    whole = False  # whether only whole numbers are marked
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        area, metrics = self.mapRectFromParent(self.geometry()), QFontMetricsF(painter.font())
+        (start, end), upright = self.range, self.orientation != "bottom"
+        if start == end:
+            return
+        length = area.height() if upright else area.width()
+        texts = self._fitting(length, metrics, upright)
+        widths = [metrics.horizontalAdvance(text) for text in texts.values()]
+        shares = [(value - start) / (end - start) for value in texts]
+        if upright:
+            x, inward = (area.right(), 1) if self.orientation == "left" else (area.left(), -1)
+            places = [area.bottom() - share * length for share in shares]
+            marks = [QLineF(x, y, x + inward * _TICK, y) for y in places]
+            line, drop = QLineF(x, area.top(), x, area.bottom()), metrics.capHeight() / 2
+            corners = [
+                QPointF(x - _GAP - width if inward > 0 else x + _GAP, y + drop)
+                for y, width in zip(places, widths, strict=True)
+            ]
+            if max(widths, default=0) > self.textWidth:
+                self._updateMaxTextSize(math.ceil(max(widths)))
+        else:
+            y, places = area.top(), [area.left() + share * length for share in shares]
+            marks = [QLineF(x, y, x, y - _TICK) for x in places]
+            line = QLineF(area.left(), y, area.right(), y)
+            corners = [
+                QPointF(
+                    min(x - width / 2, area.right() + _GAP - width), y + _GAP + metrics.ascent()
+                )
+                for x, width in zip(places, widths, strict=True)
+            ]
+        unclip(painter)
+        painter.setPen(self.pen())
+        painter.drawLines([line, *marks])
+        painter.setPen(self.textPen())
+        for corner, text in zip(corners, texts.values(), strict=True):
+            painter.drawText(corner, text)
+
+    def _fitting(self, length: float, metrics: QFontMetricsF, upright: bool) -> dict[float, str]:
+        """As many ticks as leave their numbers room."""
+        low, high = sorted(self.range)
+        texts = ticks(low, high, length / (metrics.height() + _SPACE / 2), self.whole)
+        if upright:
+            return texts
+        widest = max(map(metrics.horizontalAdvance, texts.values()), default=0)
+        return ticks(
+            low, high, length / (widest + (_SPACE / 2 if self.whole else _SPACE)), self.whole
+        )
+
+    def boundingRect(self) -> QRectF:
+        return self.mapRectFromParent(self.geometry()).adjusted(-_SPACE, -_SPACE, _SPACE, _SPACE)

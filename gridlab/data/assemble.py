@@ -13,6 +13,7 @@ from gridlab.data.roles import TRAINING_ROLES, Choice, Names
 from gridlab.data.source import Source
 from gridlab.data.table import Column, Table, check_size
 from gridlab.errors import GridlabError
+from gridlab.kernels.threads import chunk_for, in_chunks
 
 MAX_LEVELS = 1000
 
@@ -74,9 +75,12 @@ def build(
         else:
             vectors.append(_numbers(table, column, notes))
     values = np.empty((table.rows, len(vectors)), np.result_type(*{v.dtype for v in vectors}))
-    for rows in row_blocks(table.rows, len(vectors), cells=max(1 << 16, 256 * len(vectors))):
-        monitor.report(rows.start / table.rows)
-        values[rows] = np.array([vector[rows] for vector in vectors]).T
+
+    def fill(start: int, stop: int) -> None:
+        monitor.report(start / table.rows)
+        values[start:stop] = np.array([vector[start:stop] for vector in vectors]).T
+
+    in_chunks(fill, table.rows, max(chunk_for(len(vectors), 1 << 17), 256))
     return Dataset(
         values,
         features,

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset
+from gridlab.kernels.threads import chunk_for, of_chunks
 
 ScalingMethod = Literal["standardise", "range", "none"]
 
@@ -58,13 +59,17 @@ def default_scaling(data: Dataset) -> ScalingMethod:
 
 def _extremes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's least and greatest value; 0 for an empty column."""
-    low, high = np.full((2, values.shape[1]), np.nan)
-    for rows in row_blocks(*values.shape):
-        # Reductions along a contiguous axis are several times faster.
-        block = np.ascontiguousarray(values[rows].T)
-        np.fmin(low, np.fmin.reduce(block, axis=1), out=low)
-        np.fmax(high, np.fmax.reduce(block, axis=1), out=high)
-    return np.nan_to_num(low), np.nan_to_num(high)
+
+    def ends(start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+        block = np.ascontiguousarray(values[start:stop].T)  # several times faster to reduce
+        return np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
+
+    lows, highs = np.array(of_chunks(ends, len(values), _step(values)), float).swapaxes(0, 1)
+    return np.nan_to_num(np.fmin.reduce(lows)), np.nan_to_num(np.fmax.reduce(highs))
+
+
+def _step(values: np.ndarray) -> int:
+    return max(chunk_for(values.shape[1], 1 << 17), 128)
 
 
 def _moments(
@@ -75,17 +80,17 @@ def _moments(
     There the squares neither overflow nor cancel, however far the column is from 0.
     """
     span = np.where(high > low, high - low, 1.0)
-    count, total, squares = np.zeros((3, values.shape[1]))
-    for rows in row_blocks(*values.shape):
-        block = values[rows] - low
+
+    def sums(start: int, stop: int) -> tuple[np.ndarray, ...]:
+        block = values[start:stop] - low
         block /= span
-        missing = np.isnan(block)
-        count += len(block)
-        if missing.any():
+        count = np.full(len(low), len(block))
+        if (missing := np.isnan(block)).any():
             block[missing] = 0.0
             count -= missing.sum(axis=0)
-        total += np.einsum("ij->j", block)
-        squares += np.einsum("ij,ij->j", block, block)
+        return count, np.einsum("ij->j", block), np.einsum("ij,ij->j", block, block)
+
+    count, total, squares = np.sum(of_chunks(sums, len(values), _step(values)), axis=0)
     count = np.maximum(count, 1)
     mean = total / count
     return low + span * mean, span * np.sqrt(np.maximum(squares / count - mean**2, 0.0))

@@ -1,13 +1,15 @@
 """Batch training: each weight becomes the neighbourhood-weighted mean of the data."""
 
 import math
+from functools import reduce
+from operator import iadd
 from typing import Protocol
 
 import numpy as np
 
 from gridlab.kernels.compiler import as_input, inlined, kernel, summing_kernel
 from gridlab.kernels.simd import item, prefetch
-from gridlab.kernels.threads import chunk_for, in_chunks
+from gridlab.kernels.threads import chunk_for, in_chunks, of_chunks
 
 # Beyond this the Gaussian is below 10⁻³⁰ and reaches no unit.
 _REACH_IN_SIGMAS = 11.75
@@ -43,16 +45,12 @@ def batch_weights(
     chunk = rows if band < features else chunk
 
     def move(first: int, end: int) -> None:
-        partial, width = {}, end - first
-
-        def add(start: int, stop: int) -> None:
-            sums = partial[start] = np.zeros((size, width + (width if gaps else 1)))
+        def add(start: int, stop: int) -> np.ndarray:
+            sums = np.zeros((size, 2 * (end - first) if gaps else end - first + 1))
             _add_rows(values[start:stop], first, gaps, winners[start:stop], cells, sums)
+            return sums
 
-        in_chunks(add, rows, chunk)
-        for start in range(chunk, rows, chunk):
-            partial[0] += partial[start]
-        sums = partial[0].reshape(*table.table_shape, -1)
+        sums = reduce(iadd, of_chunks(add, rows, chunk)).reshape(*table.table_shape, -1)
         sums = _smooth(sums, table.spacing, table.wrapped, sigma)
         _divide(sums.reshape(size, -1), first, gaps, cells, moved)
 

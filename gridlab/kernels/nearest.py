@@ -17,7 +17,7 @@ from gridlab.kernels.order import sample_order
 from gridlab.kernels.rows import refuse_infinity, squared_distance
 from gridlab.kernels.scan import STEP, Plan, scratch_for, search_blocks, tolerance
 from gridlab.kernels.simd import LANES, aligned, item
-from gridlab.kernels.threads import chunk_for, in_chunks
+from gridlab.kernels.threads import chunk_for, in_chunks, of_chunks
 
 # Rows are sorted a page at a time, which stays in the cache. A key's 32 bits are a row's group,
 # the leading bits of its squared distance, and its place in the page.
@@ -75,16 +75,15 @@ def _search(
     plan, error = _plan(weights, count, gain, np.vstack([centres, mean])), tolerance(len(gain))
     found = np.empty((len(values), count), np.int32)
 
-    def search(start: int, stop: int) -> None:
+    def search(start: int, stop: int) -> bool:
         blocks, scratch = members[start:stop], aligned(scratch_for(plan))
-        if search_blocks(values, blocks, homes[start:stop], plan, error, scratch, found, squares):
-            irregular.append(True)
+        return search_blocks(
+            values, blocks, homes[start:stop], plan, error, scratch, found, squares
+        )
 
-    irregular: list[bool] = []
     cost = LANES * (len(weights) + 64) * (len(gain) + 4)
     chunk = min(max(len(members) // 12, chunk_for(cost, 1 << 25)), chunk_for(cost, 1 << 29))
-    in_chunks(search, len(members), chunk)
-    if irregular:
+    if any(of_chunks(search, len(members), chunk)):
         refuse_infinity(values)
     return found
 
@@ -167,18 +166,16 @@ def group_rows(values: np.ndarray, units: int, gain: np.ndarray | None = None) -
         return None
     squares = np.empty(rows, np.float32)
     nearest = _search(values, as_input(centres), 1, gain, None, squares)[:, 0]
-    pages = {}
 
-    def sort(start: int, stop: int) -> None:
+    def sort(start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         keys = _keys(nearest[start:stop], squares[start:stop].view(np.uint32))
         keys.sort()
         blocks = len(keys) // LANES + len(centres)
         members, homes = np.empty((blocks, LANES), np.int32), np.empty(blocks, np.int8)
         blocks = _cut_into_blocks(keys, start, members, homes)
-        pages[start] = members[:blocks], homes[:blocks]
+        return members[:blocks], homes[:blocks]
 
-    in_chunks(sort, rows, 1 << _PAGE_BITS)
-    members, homes = zip(*(pages[start] for start in sorted(pages)), strict=True)
+    members, homes = zip(*of_chunks(sort, rows, 1 << _PAGE_BITS), strict=True)
     return Groups(centres, np.concatenate(members), np.concatenate(homes))
 
 

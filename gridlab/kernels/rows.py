@@ -8,7 +8,7 @@ from gridlab.errors import GridlabError
 from gridlab.kernels.compiler import as_input, as_rows, kernel, summing_inlined
 from gridlab.kernels.order import scramble
 from gridlab.kernels.simd import item
-from gridlab.kernels.threads import chunk_for, in_chunks
+from gridlab.kernels.threads import chunk_for, in_chunks, of_chunks
 
 
 def refuse_infinity(values: np.ndarray) -> None:
@@ -27,14 +27,12 @@ def narrowed(
     """(values − offset) · gain as float32, each row's count of gaps, and the largest size."""
     values, offset, gain = as_rows(values), as_input(offset), as_input(gain)
     narrow, missing = np.empty(values.shape, np.float32), np.empty(len(values), np.int32)
-    sizes = [0.0]
-
-    def convert(start: int, stop: int) -> None:
-        rows = slice(start, stop)
-        sizes.append(_narrow(values[rows], offset, gain, narrow[rows], missing[rows]))
-
-    in_chunks(convert, len(values), chunk_for(values.shape[1], 1 << 17))
-    return narrow, missing, max(sizes)
+    sizes = of_chunks(
+        lambda a, b: _narrow(values[a:b], offset, gain, narrow[a:b], missing[a:b]),
+        len(values),
+        chunk_for(values.shape[1], 1 << 17),
+    )
+    return narrow, missing, max(sizes, default=0.0)
 
 
 @kernel

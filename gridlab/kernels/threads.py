@@ -11,16 +11,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-
-import numba
+from typing import TypeVar
 
 from gridlab.errors import Interrupted
+
+T = TypeVar("T")
 
 _cancelled: ContextVar[Callable[[], bool]] = ContextVar("cancelled", default=lambda: False)
 
 
 def thread_count() -> int:
     """The cores at hand, or NUMBA_NUM_THREADS."""
+    import numba  # not before, so that reading a small file goes without it
+
     return int(numba.config.NUMBA_NUM_THREADS)
 
 
@@ -70,7 +73,7 @@ def in_chunks(work: Callable[[int, int], object], count: int, chunk: int) -> Non
             for _ in starts:  # after an error the other threads find nothing left
                 pass
 
-    helpers = min(thread_count(), -(-count // chunk)) - 1
+    helpers = min(thread_count(), -(-count // chunk)) - 1 if count > chunk else 0
     futures = []
     try:
         for _ in range(helpers):
@@ -80,6 +83,13 @@ def in_chunks(work: Callable[[int, int], object], count: int, chunk: int) -> Non
         errors = [future.exception() for future in futures if not future.cancel()]
     for error in filter(None, errors):
         raise error
+
+
+def of_chunks(work: Callable[[int, int], T], count: int, chunk: int) -> list[T]:
+    """What `work` returns for each chunk, in their order."""
+    results: dict[int, T] = {}
+    in_chunks(lambda start, stop: results.__setitem__(start, work(start, stop)), count, chunk)
+    return [results[start] for start in range(0, count, chunk)]
 
 
 def chunk_for(cost: int, operations: int = 1 << 19) -> int:

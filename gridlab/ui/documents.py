@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PyQt6.QtWidgets import QApplication, QWidget
 
@@ -14,6 +14,7 @@ from gridlab.data.scaling import ScalingMethod, default_scaling
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.importing import imported_session
 from gridlab.lab.session import SUFFIX, Session, holds_session
+from gridlab.lab.workbench import Workbench
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.som_settings import SomSettings
 from gridlab.ui.dialogs.foreign_map import ForeignMapDialog
@@ -21,8 +22,6 @@ from gridlab.ui.dialogs.open_data import OpenDataDialog
 from gridlab.ui.files import choose_to_open, choose_to_save, preferences
 from gridlab.ui.messages import ask, open_dialog, warn
 from gridlab.ui.worker import Worker
-
-T = TypeVar("T")
 
 _RECENT = 10
 
@@ -39,12 +38,12 @@ def recent_files() -> list[list[Path]]:
     return [[Path(name) for name in entry.split("\n")] for entry in entries]
 
 
-def _remembered(paths: Sequence[Path], result: T) -> T:
+def _remembered(paths: Sequence[Path], session: Session) -> Session:
     """Put `paths` first among the recent files. This waits for the disk, so the worker does it."""
     if newest := [path.resolve() for path in paths]:
         entries = [newest, *(entry for entry in recent_files() if entry != newest)][:_RECENT]
         preferences().setValue("recent", ["\n".join(map(str, entry)) for entry in entries])
-    return result
+    return session
 
 
 class Documents:
@@ -216,12 +215,11 @@ class Documents:
             )
 
     def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
-        self._worker.submit(
-            lambda bench: _remembered([path], bench.save(path)),
-            "Saving",
-            then=(lambda _: then()) if then else None,
-            essential=True,
-        )
+        def save(bench: Workbench) -> None:
+            bench.save(path)
+            _remembered([path], bench.session)
+
+        self._worker.submit(save, "Saving", then=lambda _: then and then(), essential=True)
 
 
 def local_files(urls: Sequence[Any]) -> list[Path]:

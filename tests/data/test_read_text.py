@@ -152,6 +152,7 @@ def long_file(tmp_path, last, separator=",", mark="."):
 
 
 @pytest.mark.filterwarnings("ignore::gridlab.data.read.ReadWarning")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
 @pytest.mark.parametrize(
     ("last", "expected", "regular"),
@@ -160,17 +161,19 @@ def long_file(tmp_path, last, separator=",", mark="."):
         ("z|?|2", [nan, 2], True),
         ("z|oops|2", [nan, 2], False),
         ("z|3", [3, nan], False),
-        ("\nz|3|4", [3, 4], False),
+        ("\nz|3|4", [3, 4], True),
+        ("||\n \nz|3|4\n||", [3, 4], True),
     ],
 )
 def test_the_fast_way_gives_the_same_table(
-    tmp_path, monkeypatch, separator, mark, last, expected, regular
+    tmp_path, monkeypatch, encoding, separator, mark, last, expected, regular
 ):
     path = long_file(tmp_path, last.replace(".", mark), separator, mark)
+    path.write_text(path.read_text().replace("\nz", "\nZürich"), encoding, newline="\r\n")
     slow = read_data(path)
     monkeypatch.setattr(delimited, "BULK_BYTES", 0)
     if regular:
-        monkeypatch.delattr(delimited, "open_text")
+        monkeypatch.delattr(delimited, "_watched")
     fast = read_data(path)
     assert_array_equal(slow.values[-1], expected)
     assert_array_equal(fast.values, slow.values)

@@ -1,4 +1,4 @@
-"""The fast way through a large, regular UTF-8 file.
+"""The fast way through a large, regular file of UTF-8.
 
 It gives the table that `read_grid` would, or None where a row needs that closer look.
 """
@@ -6,17 +6,20 @@ It gives the table that `read_grid` would, or None where a row needs that closer
 import re
 from codecs import BOM_UTF8
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
+from itertools import accumulate
+from os import SEEK_END
+from threading import Lock
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from gridlab.data.monitor import Monitor
 from gridlab.data.options import ReadOptions
-from gridlab.data.readers.grid import ends_in_summary
+from gridlab.data.readers.grid import EMPTY, ends_in_summary
 from gridlab.data.readers.numerals import typed_columns
 from gridlab.data.roles import named_like_id
-from gridlab.data.table import Column, Table, check_size
+from gridlab.data.table import Column, Table, check_size, list_lines
+from gridlab.kernels.threads import in_chunks, of_chunks
 
 # The usual spellings of a missing number. Any other sends the file the slow way.
 _MISSING = ("", "NA", "N/A", "n/a", "?", "null", "NULL", "None", "-", ".", "#N/A")
@@ -27,26 +30,54 @@ class _Irregular(Exception):
     """A line or a cell needs the closer look."""
 
 
+class _Text:
+    """A file's lines in blocks, which any thread may read."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._turn = file, Lock()
+        file.seek(0)
+        self._edges = [len(BOM_UTF8) if file.read(len(BOM_UTF8)) == BOM_UTF8 else 0]
+        end = file.seek(0, SEEK_END)
+        while self._edges[-1] < end:
+            file.seek(self._edges[-1] + _BLOCK_BYTES)
+            file.readline()
+            self._edges.append(min(file.tell(), end))
+
+    def __len__(self) -> int:
+        return len(self._edges) - 1
+
+    def block(self, index: int) -> np.ndarray:
+        """Its bytes, which end in a line break."""
+        start, stop = self._edges[index : index + 2]
+        text = np.empty(stop - start + 1, np.uint8)
+        with self._turn:
+            self._file.seek(start)
+            read = self._file.readinto(text.data[:-1])  # type: ignore[attr-defined]
+        text[read] = ord("\n")
+        return text[: read + (text[read - 1] != ord("\n"))]
+
+
 class _Block(NamedTuple):
-    start: int
-    size: int
+    lengths: np.ndarray  # of its lines, each with its break
+    kept: np.ndarray  # whether each is a row
     first_row: int
-    rows: int
 
 
-def read_rest(path: Path, sample: Table, options: ReadOptions, monitor: Monitor) -> Table | None:
+def read_rest(
+    file: BinaryIO, sample: Table, options: ReadOptions, monitor: Monitor
+) -> Table | None:
     """Read the whole file in the layout of `sample`, the table of its first rows."""
     if "separator" not in sample.found or sample.notes or sample.lines is None or not sample.rows:
         return None
     separator, decimal = str(sample.found["separator"]), str(sample.found["decimal"])
     if len(separator.encode()) > 1 or separator == decimal:
         return None
-    blocks = _blocks(path, int(sample.lines[0]), monitor)
-    lines = sample.lines[0] + np.arange(sum(block.rows for block in blocks))
+    text = _Text(file)
+    blocks, lines, empty = _blocks(text, int(sample.lines[0]), separator, monitor)
     check_size(len(lines), len(sample.columns), bytes_a_cell=18)
     plain = np.array([_is_plain(column, decimal) for column in sample.columns])
     try:
-        arrays = _read_blocks(path, blocks, separator, decimal, plain, monitor.part(0, 0.9))
+        arrays = _read_blocks(text, blocks, separator, decimal, plain, monitor.part(0, 0.9))
     except (_Irregular, UnicodeDecodeError):
         return None
     names = [column.name for column in sample.columns]
@@ -55,7 +86,9 @@ def read_rest(path: Path, sample: Table, options: ReadOptions, monitor: Monitor)
     columns = [replace(column, doubt="") for column in columns]
     if _needs_closer_look(columns, sample):
         return None
-    return replace(sample, columns=columns, lines=lines)
+    left_out = [each for each in sample.left_out if not each.endswith(f": {EMPTY}.")]
+    left_out += [f"{list_lines(empty.tolist())}: {EMPTY}."] if len(empty) else []
+    return replace(sample, columns=columns, lines=lines, left_out=tuple(left_out))
 
 
 def _bare(decimal: str) -> re.Pattern[str]:
@@ -69,25 +102,38 @@ def _is_plain(column: Column, decimal: str) -> bool:
     return all(cell in _MISSING or bare.fullmatch(cell) for cell in column.cells(slice(None)))
 
 
-def _blocks(path: Path, first_line: int, monitor: Monitor) -> list[_Block]:
-    """The file from a line on, in blocks of whole lines, without the blank ones at its end."""
-    blocks, row = [], 0
-    with path.open("rb") as file:
-        file.seek(len(BOM_UTF8) if file.read(len(BOM_UTF8)) == BOM_UTF8 else 0)
-        for _ in range(first_line - 1):
-            file.readline()
-        while text := file.read(_BLOCK_BYTES) + file.readline():
-            monitor.check()
-            start, text = file.tell() - len(text), text.removesuffix(b"\n")
-            if text := text if file.peek(1) else text.rstrip(b"\r\n"):
-                rows = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))) + 1
-                blocks.append(_Block(start, len(text), row, rows))
-                row += rows
-    return blocks
+def _blocks(
+    text: _Text, first_line: int, separator: str, monitor: Monitor
+) -> tuple[list[_Block], np.ndarray, np.ndarray]:
+    """The blocks, the numbers of the lines with rows, and those of the empty lines."""
+
+    def measure(index: int, _: int) -> tuple[np.ndarray, np.ndarray]:
+        monitor.check()
+        return _measure_lines(text.block(index), separator)
+
+    lengths, blanks = zip(*of_chunks(measure, len(text), 1), strict=True)
+    kept = ~(blank := np.concatenate(blanks))
+    kept[: first_line - 1] = False
+    masks = np.split(kept, np.cumsum([len(each) for each in lengths])[:-1])
+    firsts = accumulate((int(np.count_nonzero(mask)) for mask in masks), initial=0)
+    blocks = list(map(_Block, lengths, masks, firsts))
+    return blocks, 1 + np.flatnonzero(kept), 1 + np.flatnonzero(blank)
+
+
+def _measure_lines(text: np.ndarray, separator: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each line's length, and whether it holds only spaces and separators."""
+    filler = np.zeros(256, bool)
+    filler[list(f"{separator} \r\n".encode())] = True
+    ends = np.flatnonzero(text == ord("\n")) + 1
+    starts = np.append(0, ends[:-1])
+    blank = filler[text[starts]] & filler[text[np.maximum(ends - 3, starts)]]
+    if blank.any():  # by its two ends, which spares most blocks this pass
+        blank = np.logical_and.reduceat(filler[text], starts)
+    return ends - starts, blank
 
 
 def _read_blocks(
-    path: Path,
+    source: _Text,
     blocks: list[_Block],
     separator: str,
     decimal: str,
@@ -96,9 +142,8 @@ def _read_blocks(
 ) -> list[np.ndarray]:
     """The columns: numbers for the plain ones, and text for the others."""
     from gridlab.kernels.cells import split_cells
-    from gridlab.kernels.threads import in_chunks
 
-    numbers = np.empty((len(plain), sum(block.rows for block in blocks)))
+    numbers = np.empty((len(plain), sum(np.count_nonzero(block.kept) for block in blocks)))
     texts = {
         column: np.empty(numbers.shape[1], object) for column in np.flatnonzero(~plain).tolist()
     }
@@ -112,8 +157,9 @@ def _read_blocks(
 
     def read(index: int, _: int) -> None:
         monitor.report(index / len(blocks))
-        start, size, first, rows = blocks[index]
-        text = np.append(np.fromfile(path, np.uint8, size, offset=start), np.uint8(ord("\n")))
+        (lengths, kept, first), text = blocks[index], source.block(index)
+        rows = np.count_nonzero(kept)
+        text = text if rows == len(kept) else text[kept.repeat(lengths)]
         words = np.empty_like(text)
         used = split_cells(text, ord(separator), ord(decimal), plain, numbers, first, words)
         if used < 0:

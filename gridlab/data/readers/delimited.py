@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import BinaryIO
 
 from gridlab.data.monitor import Monitor
 from gridlab.data.options import SEPARATORS, ReadOptions
@@ -13,6 +14,7 @@ from gridlab.data.readers.grid import read_grid
 from gridlab.data.readers.splitting import find_separator, split_rows
 from gridlab.data.table import Table
 from gridlab.errors import GridlabError
+from gridlab.memory import require_memory
 
 BULK_BYTES = 1 << 20
 _HEAD_BYTES = 1 << 16
@@ -20,9 +22,14 @@ _HEAD_BYTES = 1 << 16
 
 def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
     size = path.stat().st_size
-    if size > BULK_BYTES and (table := _read_in_bulk(path, options, monitor)):
+    if size > BULK_BYTES and (table := _read_in_bulk(path.open("rb"), options, monitor)):
         return table
     with open_text(path) as file:
+        if size > BULK_BYTES and file.encoding != "utf_8":
+            require_memory(2 * size, "read this table")
+            if table := _read_in_bulk(_in_utf8(file, monitor), options, monitor):
+                return table
+            file.seek(0)
         return _read_lines(
             _watched(file, size, monitor.part(0, 0.6)), options, monitor.part(0.6, 1)
         )
@@ -66,12 +73,21 @@ def _read_lines(lines: Iterator[str], options: ReadOptions, monitor: Monitor) ->
     return replace(table, found=table.found | {"separator": separator})
 
 
-def _read_in_bulk(path: Path, options: ReadOptions, monitor: Monitor) -> Table | None:
+def _in_utf8(file: io.TextIOWrapper, monitor: Monitor) -> io.BytesIO:
+    content = io.BytesIO()
+    while text := file.read(_HEAD_BYTES):
+        monitor.check()
+        content.write(text.encode())
+    content.seek(0)
+    return content
+
+
+def _read_in_bulk(content: BinaryIO, options: ReadOptions, monitor: Monitor) -> Table | None:
     """Learn the layout from the first rows and read the rest in bulk, if the file allows it."""
-    try:
-        with path.open(encoding="utf-8-sig") as file:
+    with io.TextIOWrapper(content, "utf-8-sig") as file:
+        try:
             head = file.readlines(_HEAD_BYTES) + list(islice(file, 20))
-        sample = _read_lines(iter(head), options, Monitor(cancelled=monitor.cancelled))
-    except (UnicodeDecodeError, GridlabError):
-        return None
-    return bulk.read_rest(path, sample, options, monitor)
+            sample = _read_lines(iter(head), options, Monitor(cancelled=monitor.cancelled))
+        except (UnicodeDecodeError, GridlabError):
+            return None
+        return bulk.read_rest(content, sample, options, monitor)

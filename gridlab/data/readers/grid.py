@@ -17,6 +17,7 @@ from gridlab.data.readers.splitting import Row
 from gridlab.data.table import Column, Table, check_size, column_names, list_lines
 from gridlab.errors import GridlabError
 
+EMPTY = "empty"
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,20}", re.I)
 
 
@@ -124,7 +125,7 @@ class _Sieve:
     def _why_no_data(self, line: int, cells: list[str]) -> str:
         layout = self.layout
         if not any(cells):
-            return "empty"
+            return EMPTY
         if line < layout.start:
             return "a further header row" if 0 < layout.header_line < line else "above the table"
         first = cells[0]

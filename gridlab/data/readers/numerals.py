@@ -7,16 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from gridlab.data.blocks import row_blocks
-from gridlab.data.cells import is_missing, readings, unit_of
+from gridlab.data.cells import MISSING_WORDS, is_missing, readings, unit_of
 from gridlab.data.monitor import Monitor
 from gridlab.data.table import Column
 
 TEXT = np.dtypes.StringDType()
 _CODE = re.compile(r"\n(?:0\d+|\d{16,})$", re.MULTILINE)
 _NUMBER_START = re.compile(r"^(?:[^a-zA-Z\n]|[iI][nN][fF])", re.MULTILINE)
-_UNPLAIN = re.compile(r"[^-+0-9.e\n]")
-# A point that cannot be a thousands mark.
-_SURE_POINT = re.compile(r"\.(?!\d{3}$)|(?:\d{4}|(?<!\d)0?)\.", re.MULTILINE)
+_UNPLAIN = {mark: re.compile(rf"[^-+0-9{mark}e\n]") for mark in ".,"}
+# A decimal mark that cannot be a thousands mark.
+_SURE = {
+    mark: re.compile(rf"[{mark}](?!\d{{3}}$)|(?:\d{{4}}|(?<!\d)0?)[{mark}]", re.MULTILINE)
+    for mark in ".,"
+}
 
 
 class _Readings:
@@ -32,11 +35,14 @@ class _Readings:
             joined = "\n".join(cells)
             if not _NUMBER_START.search(joined):
                 self.point[rows] = self.comma[rows] = np.nan
-                absent = set(filter(is_missing, set(cells)))
-                missing[rows] = list(map(absent.__contains__, cells))
+                if "*" in joined or not MISSING_WORDS.isdisjoint(joined.lower().split("\n")):
+                    absent = set(filter(is_missing, set(cells)))
+                    missing[rows] = list(map(absent.__contains__, cells))
                 continue
             coded = coded or bool(_CODE.search("\n" + joined))
-            if not self._read_plain(rows, cells, joined):
+            if self._read_plain(rows, joined):
+                missing[rows] = np.isnan(self.point[rows]) & np.isnan(self.comma[rows])
+            else:
                 index = {cell: position for position, cell in enumerate(set(cells))}
                 known = np.array(
                     [(*readings(c.removesuffix(unit).rstrip()), is_missing(c)) for c in index]
@@ -53,15 +59,18 @@ class _Readings:
             if column.numeric and (np.isnan(other) & ~np.isnan(either)).any()
         }
 
-    def _read_plain(self, rows: slice, cells: list[str], joined: str) -> bool:
-        """The shortcut for a block of bare numbers, of which some prove the decimal point."""
-        if _UNPLAIN.search(joined) or ("." in joined and not _SURE_POINT.search(joined)):
+    def _read_plain(self, rows: slice, joined: str) -> bool:
+        """The shortcut for a block of bare numbers, of which some prove the decimal mark."""
+        mark = "," if "," in joined else "."
+        if _UNPLAIN[mark].search(joined) or (mark in joined and not _SURE[mark].search(joined)):
             return False
+        own, other = (self.point, self.comma) if mark == "." else (self.comma, self.point)
+        cells = joined.replace(",", ".").split("\n")
         try:
-            self.point[rows] = list(map(float, cells))
+            own[rows] = [float(cell or "nan") for cell in cells]
         except ValueError:
             return False
-        self.comma[rows] = np.nan if "." in joined else self.point[rows]
+        other[rows] = np.nan if mark in joined else own[rows]
         return True
 
     def under(self, mark: str) -> Column:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.stats import special_ortho_group
 from sklearn import datasets
 from sklearn.cluster import HDBSCAN
@@ -86,6 +87,21 @@ def random_blobs(seed, rows):
     return rng.normal(rng.uniform(-10, 10, (6, 8))[blob], rng.uniform(0.3, 2, (6, 1))[blob]), blob
 
 
+def cigars(seed, rows):
+    """Three long Gaussians side by side in 5 features."""
+    rng = np.random.default_rng(seed)
+    cigar = rng.integers(3, size=rows)
+    return rng.normal(np.outer(cigar, (0, 8, 0, 0, 0)), (5, 1, 1, 1, 1)), cigar
+
+
+def lake(seed, rows):
+    """A tight cluster and a wide one in 6 features, with mixtures of the two, as at a shore."""
+    rng = np.random.default_rng(seed)
+    land = rng.choice([0, 0.5, 1], rows, p=[0.2, 0.08, 0.72])
+    land = np.where(land == 0.5, rng.random(rows), land)[:, None]
+    return rng.normal(25 * land, 0.5 + 5 * land, (rows, 6)), land[:, 0] > 0.3
+
+
 def arms(seed, rows):
     data = generate("arms", rows, seed)
     return data.values, data.labels["region"] == "arm 4"
@@ -116,6 +132,12 @@ def scores(X, y):
 
 def peer(X, y):
     return adjusted_rand_score(y, HDBSCAN(copy=True).fit_predict(X))
+
+
+def best_cut(X, y):
+    """What gaps alone can tell, with the labels at hand to choose the cut."""
+    tree = linkage(X, "single")
+    return max(adjusted_rand_score(y, fcluster(tree, k, "maxclust")) for k in range(1, len(X)))
 
 
 def line(*cells):
@@ -172,8 +194,10 @@ def families():
         "two shells": shells,
         "moons in 50 features": wide_moons,
         "random blobs": random_blobs,
+        "cigars": cigars,
+        "lake and land": lake,
     }
-    line("rows", *sizes, "1000, rotated and rescaled")
+    line("rows", *sizes, "1000, rotated and rescaled", "100, best cut of single linkage")
     for name, family in plain.items():
         cells = []
         for draw, rows in [*((family, rows) for rows in sizes), (partial(turned, family), 1000)]:
@@ -184,7 +208,7 @@ def families():
                 index.append(adjusted_rand_score(y, igg.labels_))
                 right += igg.clusters_.count == len(np.unique(y))
             cells.append(f"{np.mean(index):.2f} ({right})")
-        line(name, *cells)
+        line(name, *cells, np.mean([best_cut(*family(seed, 100)) for seed in SEEDS]))
 
 
 def real():

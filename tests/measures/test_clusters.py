@@ -55,6 +55,16 @@ def test_clusters_of_any_shape_are_found_however_they_are_turned_or_scaled(famil
     assert adjusted_rand_score(labels, turned) > 0.99
 
 
+def test_a_straight_axis_parts_sheared_blobs_of_few_rows():
+    samples = [families.sheared_blobs(seed, 120) for seed in range(10)]
+    assert np.median([adjusted_rand_score(y, hierarchy(X).labels()) for X, y in samples]) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_thin_bridge_does_not_join_a_tight_cluster_to_a_wide_one(seed):
+    assert hierarchy(families.lake(seed, 4000)[0]).count == 2
+
+
 @pytest.mark.parametrize("lattice", ["rectangular", "hexagonal"])
 def test_a_som_gets_the_clusters_the_largest_first(lattice):
     values, truth = blobs()

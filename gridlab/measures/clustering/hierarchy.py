@@ -10,6 +10,7 @@ from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.valleys import closeness, squared_distances
 from gridlab.measures.clustering.sample import Sample, nearest_rows
+from gridlab.measures.clustering.straight import straight_valley
 from gridlab.measures.clustering.valley import (
     DOUBTFUL,
     LINKS,
@@ -53,7 +54,7 @@ class Hierarchy:
         basins = _basins(neighbours.first(_CLIMB), sparseness)
         table = closeness(squares, basins)
         contacts = _contacts(basins, neighbours.first(LINKS), sparseness, table)
-        merges, scores, sizes = _Merger(basins, table, neighbours, contacts).run()
+        merges, scores, sizes = _Merger(basins, table, sample.points, neighbours, contacts).run()
 
         # From the first significant border on, every merge joins true clusters.
         made = int(np.argmax(np.append(scores, np.inf) >= significant(rows)))
@@ -85,7 +86,7 @@ class Hierarchy:
         rows = np.concatenate([first, second])
         points, sides = self.sample.points[rows], np.repeat([0, 1], [len(first), len(second)])
         table = closeness(squared_distances(points, points), sides)
-        return Valley.between(first, second, table, self.neighbours)
+        return _valley(first, second, table, self.sample.points, self.neighbours)
 
     def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each point's nearest row, and whether it is as near as that row's neighbours are."""
@@ -94,6 +95,19 @@ class Hierarchy:
         rows = nearest_units(points, self.sample.points, 1)[:, 0]
         distances = np.linalg.norm(points - self.sample.points[rows], axis=1)
         return rows, distances <= self.neighbours.reach[rows, :_CLIMB][:, -1] + 1e-4
+
+
+def _valley(
+    first: np.ndarray,
+    second: np.ndarray,
+    table: np.ndarray,
+    points: np.ndarray,
+    neighbours: Neighbours,
+) -> Valley:
+    """The deeper of the valleys along the border's own shape and along a straight axis."""
+    valley = Valley.between(first, second, table, neighbours)
+    straight = straight_valley(first, second, points, neighbours)
+    return straight if straight and straight.score > valley.score else valley
 
 
 def _basins(near: Neighbours, sparseness: np.ndarray) -> np.ndarray:
@@ -136,9 +150,14 @@ class _Merger:
     """
 
     def __init__(
-        self, basins: np.ndarray, table: np.ndarray, neighbours: Neighbours, contacts: list[Contact]
+        self,
+        basins: np.ndarray,
+        table: np.ndarray,
+        points: np.ndarray,
+        neighbours: Neighbours,
+        contacts: list[Contact],
     ) -> None:
-        self.table, self.neighbours = table, neighbours
+        self.table, self.points, self.neighbours = table, points, neighbours
         self.members = [np.flatnonzero(basins == basin) for basin in range(len(table))]
         self.touching: list[dict[int, Contact]] = [{} for _ in self.members]
         self.untested: dict[tuple[int, int], Contact] = {}
@@ -168,7 +187,7 @@ class _Merger:
     def _score(self, a: int, b: int) -> float:
         first, second = self.members[a], self.members[b]
         table = self.table[[a, b]][:, np.concatenate([first, second])]
-        return Valley.between(first, second, table, self.neighbours).score
+        return _valley(first, second, table, self.points, self.neighbours).score
 
     def _touch(self, a: int, b: int, contact: Contact) -> None:
         contact = min(contact, self.touching[a].get(b, contact))

@@ -67,6 +67,13 @@ class Valley:
             return valley
         return _scan(rows[direct], margins[direct], int(direct[:size].sum()), neighbours.reach)
 
+    @classmethod
+    def deepest(cls, margins: np.ndarray, size: int, grain: float, total: int) -> "Valley":
+        """Around the border after the `size` first of the sorted `margins`, of `total` rows."""
+        knots = np.unique(np.append(size - 1 - _RANKS, size + _RANKS).clip(0, len(margins) - 1))
+        evidence, *ranks = deepest_valley(margins, knots, size, grain, _FLANK_ROWS, total)
+        return cls(math.sqrt(evidence), margins, tuple(ranks) if evidence else ())
+
     @property
     def rows(self) -> int:
         return self.ranks[2] - self.ranks[1] - 1
@@ -79,16 +86,13 @@ class Valley:
 
 
 def _scan(rows: np.ndarray, margins: np.ndarray, size: int, reach: np.ndarray) -> Valley:
-    """The deepest valley around the border, which lies after the `size` lowest margins."""
     order = np.argsort(margins, kind="stable")
     margins, rows = margins[order], rows[order]
     grain = min(
         _grain(reach[rows[:size][-_EDGE_ROWS:], : size - 1]),
         _grain(reach[rows[size:][:_EDGE_ROWS], : len(rows) - size - 1]),
     )
-    knots = np.unique(np.append(size - 1 - _RANKS, size + _RANKS).clip(0, len(rows) - 1))
-    evidence, *ranks = deepest_valley(margins, knots, size, grain, _FLANK_ROWS, len(reach))
-    return Valley(math.sqrt(evidence), margins, tuple(ranks) if evidence else ())
+    return Valley.deepest(margins, size, grain, len(reach))
 
 
 def _grain(reach: np.ndarray) -> float:
@@ -113,7 +117,9 @@ def _direct(rows: np.ndarray, across: np.ndarray, links: Neighbours) -> np.ndarr
     order, longest = np.argsort(across, kind="stable"), links.reach[rows, -1]
     front = across <= longest
     front[order[:LINKS]] = True
+    # A path from a sparse border into a dense core has gone astray by the border's long links.
+    slack = _DETOUR * np.maximum(longest, 2.5 * (np.median(longest[front]) - longest))
     paths, limits = np.full(len(links.rows), np.inf), np.zeros(len(links.rows))
-    paths[rows[front]], limits[rows] = across[front], across + _DETOUR * longest
+    paths[rows[front]], limits[rows] = across[front], across + slack
     shorten_paths(rows[order], paths, limits, *links)
     return paths[rows] < np.inf

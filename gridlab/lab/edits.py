@@ -11,6 +11,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.errors import GridlabError
 from gridlab.training.settings import Settings
 
+PAINTED = "painted"  # the label of rows from the brush
 _PROBES = 25  # rows around which the density of the data is taken
 
 
@@ -57,7 +58,7 @@ class Stroke(Settings):
             new = self._fill(self._usual_rows(data.values))
             values = np.vstack([data.values, new], dtype=data.values.dtype)
             labels = {
-                name: np.append(of.astype(str).astype(object), ["painted"] * len(new))
+                name: np.append(of.astype(str).astype(object), [PAINTED] * len(new))
                 for name, of in data.labels.items()
             }
         name = data.name.removesuffix(", painted") + ", painted"

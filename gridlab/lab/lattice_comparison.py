@@ -11,6 +11,7 @@ from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.material import Material
 from gridlab.maps.shapes import default_units, format_shape, shape_for
+from gridlab.measures.evidence import ROWS_A_UNIT
 from gridlab.measures.phi import Phi
 from gridlab.measures.product import topographic_product
 from gridlab.measures.topography import Topography, topography
@@ -80,7 +81,7 @@ class Candidate(NamedTuple):
 
 def default_candidates(rows: int) -> list[Candidate]:
     """1-D to 4-D and hexagonal, with about the same number of units."""
-    units = min(max(default_units(rows), 16), _MOST_UNITS)
+    units = min(max(min(default_units(rows), rows // (ROWS_A_UNIT + 1)), 16), _MOST_UNITS)
     chain, sheet, *blocks = (Candidate(shape_for(units, axes)) for axes in range(1, 5))
     return [chain, sheet, Candidate(sheet.shape, "hexagonal"), *blocks]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtWidgets import QApplication, QMainWindow
+from PyQt6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from gridlab.lab.display.frame import Frame
 from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
@@ -28,10 +28,16 @@ class Exporting:
         if bar := self._window.statusBar():
             bar.showMessage(text, 5000)
 
-    def _ask_path(self, what: str, suffixes: Sequence[str], then: Callable[[Path], object]) -> None:
+    def _ask_path(
+        self,
+        what: str,
+        suffixes: Sequence[str],
+        then: Callable[[Path], object],
+        over: QWidget | None = None,
+    ) -> None:
         if display := self._worker.display:
             name = f"{Path(display.frame.data.name).stem}-{what.lower().replace(' ', '-')}"
-            choose_to_save(self._window, f"Export: {what}", name, suffixes, then)
+            choose_to_save(over or self._window, f"Export: {what}", name, suffixes, then)
 
     def _write(self, path: Path, write: Callable[[Run], None]) -> None:
         def work(bench: Workbench) -> None:
@@ -68,13 +74,15 @@ class Exporting:
     def view(self, pane: Pane) -> None:
         pane.show()
         pane.raise_()
+        assert pane.picture
+        self.picture(pane.windowTitle(), pane.picture)
 
+    def picture(self, name: str, view: QWidget) -> None:
         def write(path: Path) -> None:
-            assert pane.picture
-            picture = pictures.capture(pane.picture, path)
+            picture = pictures.capture(view, path)
             self._write(path, lambda _: pictures.write_picture(picture, path))
 
-        self._ask_path(pane.windowTitle(), [".png", ".svg"], write)
+        self._ask_path(name, [".png", ".svg"], write, view.window())
 
     def film(self) -> None:
         def draw(path: Path, frames: list[Frame]) -> None:

@@ -252,11 +252,14 @@ class MainWindow(QMainWindow):
                 lambda bench: run(bench, experiment), "Opening the run"
             )
         )
+        dialog.exported.connect(self.exporting.picture)
         open_dialog(dialog, modal=False)
         dialog.start()
 
     def _compare(self, named: Sequence[tuple[str, Frame]]) -> None:
-        open_dialog(CompareDialog(self, named, self.state.choices), modal=False)
+        dialog = CompareDialog(self, named, self.state.choices)
+        dialog.exported.connect(self.exporting.picture)
+        open_dialog(dialog, modal=False)
 
     # Events
 

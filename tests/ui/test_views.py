@@ -6,7 +6,13 @@ import tifffile
 from PyQt6.QtCore import QPoint, QPointF
 from PyQt6.QtGui import QColor, QImage
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox
+from PyQt6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QPushButton,
+)
 
 from gridlab.ui.dialogs.compare import CompareDialog
 from gridlab.ui.dialogs.help import HelpDialog
@@ -239,6 +245,11 @@ def test_snapshots_survive_other_methods_and_columns_and_can_be_compared(analyst
     assert differences["Method"] == ("SOM", "IGG")
     assert "Seed" not in differences
     assert painted(dialog.report.plot, ink().unit) > 50
+    for number, button in enumerate(dialog.findChildren(QPushButton)):
+        user.click(button)
+        user.give_path(tmp_path / f"{number}.svg")
+    assert "B: " in (tmp_path / "0.svg").read_text()
+    assert "folds" in (tmp_path / "1.svg").read_text("utf-8")
     dialog.close()
     select(0)
     user.click(pane.restore)
@@ -283,3 +294,15 @@ def test_the_window_fits_a_small_screen_with_anything_open(analyst):
     size = analyst.window.minimumSizeHint()
     assert size.width() <= 1366
     assert size.height() <= 700
+
+
+def test_the_history_keeps_its_key_in_another_theme_and_shows_all_of_a_longer_rival(user):
+    user.press("Run to End")
+    user.press("Dark")
+    view = user.window.history.view
+    assert view.getAxis("right").textPen().color() == QColor(ink().fold)
+    user.set(max_units=9)
+    user.press("Side by Side")
+    user.press("Run to End")
+    assert user.display.rival.state.samples > user.frame.state.samples
+    assert view.box.viewRange()[0][1] > 1.1 * user.frame.state.progress

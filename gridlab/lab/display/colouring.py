@@ -8,6 +8,7 @@ import numpy as np
 from gridlab.data.dataset import Dataset
 from gridlab.lab.colours import category_colours, position_colours
 from gridlab.lab.display.measured import Measured
+from gridlab.lab.edits import PAINTED
 from gridlab.maps.map import Map
 from gridlab.training.settings import Settings
 
@@ -136,6 +137,8 @@ def _u_matrix(map: Map) -> np.ndarray:
     first, second = map.connections.T
     offsets = (map.weights[first] - map.weights[second]) / map.scale
     lengths = np.sqrt(np.einsum("cf,cf->c", offsets, offsets))
+    if len(lengths) and np.ptp(lengths) < 1e-4 * lengths.max():  # they differ only by rounding
+        lengths[:] = np.float32(lengths.mean())
     return _means(map.connections.ravel(), lengths.repeat(2), map.lattice.units)
 
 
@@ -146,9 +149,12 @@ def _text(cell: object) -> str:
 
 
 def _coded(column: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each cell's index among the distinct values, which are sorted; −1 for an empty one."""
+    """Each cell's index among the distinct values, or −1 for an empty one.
+
+    They are sorted, but paint comes last and so recolours no class.
+    """
     cells = column.tolist()
-    distinct = sorted(cell for cell in set(cells) if _text(cell))
+    distinct = sorted(filter(_text, set(cells)), key=lambda cell: (cell == PAINTED, cell))
     index = {cell: code for code, cell in enumerate(distinct)}
     return np.array([index.get(cell, -1) for cell in cells], int), tuple(map(_text, distinct))
 

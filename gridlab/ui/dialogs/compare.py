@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PyQt6.QtWidgets import QDialog, QGridLayout, QWidget
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QDialog, QGridLayout, QPushButton, QWidget
 
 from gridlab.lab.display.choices import Choices
 from gridlab.lab.display.frame import Frame
@@ -34,6 +35,8 @@ def _text(value: Any) -> Any:
 
 
 class CompareDialog(QDialog):
+    exported = pyqtSignal(str, QWidget)
+
     def __init__(
         self, parent: QWidget, named: Sequence[tuple[str, Frame]], choices: Choices
     ) -> None:
@@ -55,10 +58,12 @@ class CompareDialog(QDialog):
         )
         self.report, self.differences = PhiReport(states[0]), Table()
         layout = QGridLayout(self)
-        layout.addWidget(SideBySide(self.inputs[0], self.grids[0]), 0, 0, 1, 3)
-        layout.addWidget(SideBySide(self.inputs[1], self.grids[1]), 0, 3, 1, 3)
-        layout.addWidget(self.report, 1, 0, 1, 4)
+        maps = SideBySide(self.inputs[0], self.grids[0], self.inputs[1], self.grids[1])
+        layout.addWidget(maps, 0, 0, 1, 6)
+        layout.addWidget(self.report, 1, 0, 2, 4)
         layout.addWidget(self.differences, 1, 4, 1, 2)
+        layout.addWidget(self._export_button("maps", maps), 2, 4)
+        layout.addWidget(self._export_button("Φ", self.report.plot), 2, 5)
         for column in range(6):
             layout.setColumnStretch(column, 1)
         layout.setRowStretch(0, 4)
@@ -73,3 +78,10 @@ class CompareDialog(QDialog):
         self.differences.fill(
             ["What differs", "A", "B"], len(rows), lambda row, column: _text(rows[row][column])
         )
+
+    def _export_button(self, name: str, view: QWidget) -> QPushButton:
+        button = QPushButton(f"Export {name}…")
+        button.setToolTip("Save as PNG or SVG.")
+        button.setAutoDefault(False)
+        button.clicked.connect(lambda: self.exported.emit(f"Compared {name}", view))
+        return button

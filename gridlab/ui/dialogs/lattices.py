@@ -61,6 +61,7 @@ class _Worker(QThread):
 
 class LatticeDialog(QDialog):
     chosen = pyqtSignal(object)  # the Experiment of the run that was clicked
+    exported = pyqtSignal(str, QWidget)
 
     def __init__(self, parent: QWidget | None, data: Dataset, experiment: Experiment) -> None:
         super().__init__(parent)
@@ -84,6 +85,8 @@ class LatticeDialog(QDialog):
         self.start_button.setToolTip("Train and measure every lattice with every seed.")
         self.start_button.setDefault(True)
         self.cancel_button.setToolTip("Stop the comparison. The finished runs stay.")
+        self.export_button = QPushButton("Export…")
+        self.export_button.setToolTip("Save the curves as PNG or SVG.")
         self.progress = QProgressBar()
         self.progress.setFormat("%v of %m runs")
         self.progress.setToolTip("The runs that are finished.")
@@ -95,6 +98,7 @@ class LatticeDialog(QDialog):
 
         self.start_button.clicked.connect(self.start)
         self.cancel_button.clicked.connect(self._cancel)
+        self.export_button.clicked.connect(lambda: self.exported.emit("Lattices", self.curves))
         self.curves.clicked.connect(self._open)
         self.table.opened.connect(self._open)
 
@@ -107,6 +111,7 @@ class LatticeDialog(QDialog):
             controls.addWidget(control)
         controls.addWidget(self.start_button)
         controls.addWidget(self.cancel_button)
+        controls.addWidget(self.export_button)
         results = QSplitter(Qt.Orientation.Vertical)
         results.addWidget(self.curves)
         results.addWidget(self.table)

@@ -1,6 +1,7 @@
 """An axis that is quick to paint. pyqtgraph's own takes a third of a frame during a zoom."""
 
 import math
+import re
 from typing import Any
 
 import pyqtgraph as pg
@@ -21,13 +22,23 @@ def ticks(low: float, high: float, most: float, whole: bool = False) -> dict[flo
     step = next(power * k for k in (1, 2, 5, 10) if power * k >= least)
     first, last = math.ceil(low / step), math.floor(high / step)
     size, place = max(-low, high, step), math.floor(math.log10(1.5 * step))
-    plain = size < 1e9 and (size > 1e-4 and place > -10)
+    plain = 1e-4 < size < 1e15 and -10 < place < 5
     form = f".{max(-place, 0)}f" if plain else f".{math.floor(math.log10(size)) - place + 1}g"
-    return {k * step: format(k * step, form).replace("-", "−") for k in range(first, last + 1)}
+    texts = {k * step: format(k * step, form) for k in range(first, last + 1)}
+    return {at: re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "−") for at, text in texts.items()}
 
 
 class Axis(pg.AxisItem):
     whole = False  # whether only whole numbers are marked
+
+    def setLabel(self, *arguments: Any, **style: Any) -> None:
+        super().setLabel(*arguments, **style)
+        self.resizeEvent()  # which centres it
+
+    def narrow(self) -> None:
+        """Give back the room of long numbers. By itself it only grows, or it could sway."""
+        self.textWidth = 30
+        self._updateMaxTextSize(self.textWidth)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         area, metrics = self.mapRectFromParent(self.geometry()), QFontMetricsF(painter.font())
@@ -73,9 +84,14 @@ class Axis(pg.AxisItem):
         if upright:
             return texts
         widest = max(map(metrics.horizontalAdvance, texts.values()), default=0)
-        return ticks(
-            low, high, length / (widest + (_SPACE / 2 if self.whole else _SPACE)), self.whole
-        )
+        room = widest + (_SPACE / 2 if self.whole else _SPACE)
+        few = ticks(low, high, length / room, self.whole)
+        if len(few) > 1 or len(texts) < 2:
+            return few
+        # One number gives no scale, so the outermost two stand alone.
+        first, *_, last = texts
+        apart = (last - first) / (high - low) * length > 1.5 * widest
+        return {at: texts[at] for at in (first, last)} if apart else few
 
     def boundingRect(self) -> QRectF:
         return self.mapRectFromParent(self.geometry()).adjusted(-_SPACE, -_SPACE, _SPACE, _SPACE)

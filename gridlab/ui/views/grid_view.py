@@ -181,13 +181,13 @@ class GridView(MapView):
             if area.contains(x, y):
                 shade = QColor(int(colours[unit]))
                 light = 0.3 * shade.redF() + 0.59 * shade.greenF() + 0.11 * shade.blueF() > 0.5
-                room = int(cell * (1.25 if self._layout().wired and " " in text else 1)) - 2
-                short = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-                text = (
-                    short
-                    if len(short) > 2 or short == text
-                    else text[: max(room // metrics.averageCharWidth() - 1, 1)]
-                )
+                # On a grown grid a word leaves the connections in sight.
+                room = int(cell * (1 if not self._layout().wired else 1.25 if " " in text else 0.8))
+                short = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 2)
+                if len(short) > 4:
+                    text = short
+                while len(text) > 1 and metrics.horizontalAdvance(text) > room - 2:
+                    text = text[: min(len(text) - 1, 8)]
                 patch = QRectF(0, 0, metrics.horizontalAdvance(text) + 3, metrics.height() - 1)
                 patch.moveCenter(QPointF(x, y))
                 if self._layout().wired:  # the text may be wider than the unit's disc

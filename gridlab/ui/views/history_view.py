@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PyQt6.QtCore import QPointF, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from gridlab.lab.reading import Record
 from gridlab.ui.theme import ink
-from gridlab.ui.views.overlays import paint_notes
 from gridlab.ui.views.painting import curve, pen, to_pixels
 from gridlab.ui.views.plot import Plot
 
@@ -25,13 +24,20 @@ MEASURES = {
     "parts": "Parts",
     "growth_need": "Need for growth",
 }
-_SHORT = {"quantization_error": "QE", "topographic_error": "TE", "description_error": "ρ"}
+_SHORT = {
+    "quantization_error": "QE",
+    "topographic_error": "TE",
+    "description_error": "ρ",
+    "growth_need": "Need",
+}
+_COUNTS = ("k_plus", "k_minus", "units", "parts")
 
 
 class HistoryView(Plot):
     sought = pyqtSignal(float)
 
     def __init__(self) -> None:
+        self._axes: dict[str, tuple[str, str, float, float]] = {}
         super().__init__()
         self.setMouseEnabled(False, False)
         self.setLabel("bottom", "Epoch")
@@ -40,16 +46,12 @@ class HistoryView(Plot):
         )
         self.showAxis("right")
         self.getAxis("right").unlinkFromView()
-        for side in ("left", "right"):
-            self.getAxis(side).setWidth(58)
         # Both measures are drawn from 0 to 1, and each axis is told its own range.
         self.getAxis("left").unlinkFromView()
         self.setYRange(0, 1, padding=0)
         self._curves: list[tuple[np.ndarray, QPen]] = []
         self._drawn: object = None
-        self._axes: dict[str, object] = {}
         self._epoch = 0.0
-        self._notes: list[tuple[str, str]] = []
 
     def show_history(
         self,
@@ -62,13 +64,12 @@ class HistoryView(Plot):
         if self._drawn == (drawn := (records, rival, names, np.ceil(epochs), colours)):
             return
         self._drawn = drawn
-        self.setXRange(0, max(np.ceil(epochs), 1), padding=0.01)
         # The rival's line is placed by samples seen, since its epochs may be of another length.
         own = np.array([(each.samples, each.epoch) for each in records] or [(0, 0)]).T
-        times = (
-            own[1][: len(records)],
-            np.interp([each.samples for each in rival], own[0], own[1], right=np.nan),
-        )
+        seen, (samples, last) = np.array([each.samples for each in rival]), own[:, -1]
+        beyond = last * np.maximum(seen / samples - 1, 0) if samples else 0
+        times = own[1][: len(records)], np.interp(seen, own[0], own[1]) + beyond
+        self.setXRange(0, np.ceil(times[1].max(initial=max(epochs, 1))), padding=0.01)
         self._curves = []
         for side, name, shade in zip(
             ("left", "right"), names, (colours.unit, colours.fold), strict=True
@@ -79,20 +80,30 @@ class HistoryView(Plot):
             known = np.concatenate([[0], *series])
             low, high = _round_up(np.nanmin(known)), _round_up(np.nanmax(known))
             low, high = (0, 1) if low == high else (low - 0.02 * (high - low), high)
-            self._set_axis(side, _SHORT.get(name, MEASURES[name]), shade, low, high)
+            self._set_axis(side, name, shade, low, high)
             for x, y, dashed in zip(times, series, (False, True), strict=True):
                 points = np.column_stack([x, (y - low) / (high - low)])
                 self._curves.append((points, pen(shade, 1.6, dashed=dashed)))
-        self._notes = [("solid: A", colours.text), ("dotted: B", colours.text)] if rival else []
+        title = "Epoch of A (solid: A, dotted: B)" if rival else "Epoch"
+        if title != self.getAxis("bottom").labelText:
+            self.setLabel("bottom", title)
         self.redraw()
 
-    def _set_axis(self, side: str, label: str, shade: str, low: float, high: float) -> None:
-        if self._axes.get(side) != (label, shade, low, high):
-            self._axes[side] = label, shade, low, high
+    def _set_axis(self, side: str, name: str, shade: str, low: float, high: float) -> None:
+        if self._axes.get(side) != (name, shade, low, high):
+            self._axes[side] = name, shade, low, high
             axis = self.getAxis(side)
+            axis.whole = name in _COUNTS
+            axis.narrow()
             axis.setTextPen(shade)
-            axis.setLabel(label, color=shade)
+            axis.setLabel(_SHORT.get(name, MEASURES[name]), color=shade)
             axis.setRange(low, high)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:  # the theme has just recoloured the axes
+            for side, (_, shade, _, _) in self._axes.items():
+                self.getAxis(side).setTextPen(shade)
+        super().changeEvent(event)
 
     def show_epoch(self, epoch: float) -> None:
         if abs(self._x(epoch) - self._x(self._epoch)) >= 2:
@@ -108,7 +119,6 @@ class HistoryView(Plot):
         painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
         for points, stroke in self._curves:
             curve(painter, to_pixels(self.box, points), stroke)
-        paint_notes(painter, area, self._notes)
         if not self._curves or len(self._curves[0][0]) < 2:
             painter.setPen(QColor(ink().faint))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Press Play to start the history.")

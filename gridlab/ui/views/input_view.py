@@ -62,7 +62,6 @@ class InputView(MapView):
         for side, title in zip(("bottom", "left"), projection.titles, strict=False):
             self.showAxis(side, not self.solid())
             self.getAxis(side).setLabel(overlays.markup(title, 40))
-        self.getAxis("left").textWidth = 30  # it only grows, and these are other numbers
         spans = np.diff(projection.bounds, axis=0)[0] / projection.units
         if self.solid():
             self.box.setAspectLocked(True, 1)

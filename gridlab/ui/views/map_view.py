@@ -70,6 +70,7 @@ class MapView(Plot):
 
     def fit(self) -> None:
         self._zoomed = False
+        self.getAxis("left").narrow()
         self._refit()
 
     def _refit(self) -> None:

@@ -29,7 +29,6 @@ class PhiView(Plot):
         self.setMouseEnabled(False, False)
         self.setLabel("bottom", "k (tears &lt; 0 &lt; folds)")
         self.setLabel("left", "Φ(k)")
-        self.getAxis("left").setWidth(52)
         self.getAxis("bottom").whole = True
         self.setToolTip(
             "<qt>The topographic function Φ(k). Click a bar to light up the pairs of units behind "

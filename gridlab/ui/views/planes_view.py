@@ -64,7 +64,8 @@ class PlanesView(QWidget):
         """Where in a tile its plane lies, and its units."""
         assert self.frame
         layout, line = grid_layout(self.frame.map.lattice), self.fontMetrics().height()
-        room, whole = tile.adjusted(5, line + 3, -5, -line - 3), layout.rectangle
+        side = tile.width() / 10 if layout.captions else 5  # wider than the gaps between slices
+        room, whole = tile.adjusted(side, line + 3, -side, -line - 3), layout.rectangle
         gain = min(room.width() / whole.width(), room.height() / whole.height())
         plane = QRectF(0, 0, gain * whole.width(), gain * whole.height())
         plane.moveCenter(room.center())

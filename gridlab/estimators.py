@@ -14,6 +14,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gridlab.errors import GridlabError
+from gridlab.maps.map import unmasked
 from gridlab.measures.clusters import check_coarseness
 from gridlab.training.automatic import tree_of
 from gridlab.training.igg_settings import IggSettings
@@ -34,6 +35,7 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         values = self._rows(X, reset=True, ensure_min_samples=2)
         rows = TrainingSet.of(values)
         self.map_ = train(rows, settings)
+        self.map_.features = list(getattr(self, "feature_names_in_", [])) or None
         self._n_features_out = self.map_.positions.shape[1]
         self._after_fit(values, rows)
         return self
@@ -59,7 +61,7 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _rows(self, X: Any, **checks: Any) -> np.ndarray:
         # The kernels find an infinity on their own pass, and name its place.
         return validate_data(
-            self, X, dtype=[np.float64, np.float32], ensure_all_finite=False, **checks
+            self, unmasked(X), dtype=[np.float64, np.float32], ensure_all_finite=False, **checks
         )
 
     def units(self, X: Any) -> np.ndarray:

@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from gridlab import IGG, SOM
+from gridlab import IGG, SOM, topography
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError
 
@@ -57,3 +57,27 @@ def test_the_guides_arguments_reach_the_settings():
     SOM((4, 4), guided=True, guide_max_age=5).fit(BLOBS.values)
     with pytest.raises(GridlabError, match="guide_max_age"):
         SOM(guided=True, guide_max_age=-1).fit(BLOBS.values)
+
+
+def test_a_map_takes_a_data_frame_by_its_names_and_with_its_own_missing_value():
+    frame = pd.DataFrame(np.random.default_rng(0).random((200, 2)) * (1, 50), columns=["a", "b"])
+    frame.iloc[0, 0] = np.nan
+    map = SOM((4, 4), random_state=0).fit(frame).map_
+    expected = topography(map, frame.to_numpy()).quantization_error
+    assert topography(map, frame[["b", "a"]].astype("Float64")).quantization_error == expected
+
+
+def test_masked_values_are_missing():
+    values = np.random.default_rng(0).random((200, 2))
+    values[::9, 0] = -9999
+    masked = np.ma.masked_equal(values, -9999)
+    som, plain = (SOM((4, 4), random_state=0).fit(X) for X in (masked, masked.filled(np.nan)))
+    np.testing.assert_array_equal(som.map_.weights, plain.map_.weights)
+    assert topography(som.map_, masked).quantization_error < 1
+
+
+def test_one_huge_cell_takes_no_precision_from_the_other_rows():
+    values = np.random.default_rng(0).random((2000, 2))
+    values[0, 0] = 1e10
+    som = SOM((8, 8), start="random", random_state=0).fit(values)
+    assert -som.score(values[1:]) < 0.15

@@ -13,7 +13,7 @@ from gridlab.commands.settings import add_experiment_options, experiment_from
 from gridlab.errors import GridlabError
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
-from gridlab.lab.session import Session
+from gridlab.lab.session import Session, holds_session
 from gridlab.training.state import Moment
 
 
@@ -35,6 +35,11 @@ def run(args: argparse.Namespace) -> None:
         raise GridlabError("The edits must be in the order of their moments, and before --until.")
     if args.output:
         check_writable(args.output, args.data)
+        if args.output.is_file() and args.output.stat().st_size and not holds_session(args.output):
+            raise GridlabError(
+                f"{args.output} is no session, and -o would replace it with one. "
+                "For a table of results, use --rows."
+            )
     exports = exports_from(args, args.data)
     session = Session.start(data_from(args), experiment)
     run = session.run

@@ -1,5 +1,6 @@
 """A second table with the features of the one that a map was trained on."""
 
+import re
 from dataclasses import replace
 
 from gridlab.data.assemble import Input, build
@@ -10,6 +11,8 @@ from gridlab.data.roles import Names, choose_roles
 from gridlab.data.source import Source
 from gridlab.data.table import Table
 from gridlab.errors import GridlabError
+
+_INVENTED = re.compile(r"column\d+")
 
 
 def assemble_like(
@@ -27,14 +30,23 @@ def assemble_like(
         for feature in trained.features
     }
     names = Names([column.name for column in table.columns])
-    found = [names.by_name(column) for column in wanted]
+    # An export of rows has renamed the features that were called like its own columns.
+    exported = {"unit", "cluster", "error"} <= names.exact.keys()
+    found = [
+        names.exact.get(f"{column}_data", names.by_name(column))
+        if exported and f"{column}_data" not in wanted
+        else names.by_name(column)
+        for column in wanted
+    ]
     features = [index for index, choice in enumerate(choices) if choice.role == "feature"]
     notes = []
     # Where one side has no names, only the order can match the columns.
-    nameless = not table.named or trained.source is None or trained.image is not None
-    if len(features) == len(wanted) and nameless and all(index is None for index in found):
+    invented = all(_INVENTED.fullmatch(column) for column in wanted)
+    nameless = invented or not table.named or trained.source is None or trained.image is not None
+    shifted = invented and not table.named and not inherited.features and found != features
+    if len(features) == len(wanted) and (shifted or (nameless and set(found) == {None})):
         found = list(features)
-        notes.append("No column has a trained feature's name, so they are taken in their order.")
+        notes.append("The columns cannot be matched by name, so they are taken in their order.")
     if absent := [f'"{each}"' for each, i in zip(wanted, found, strict=True) if i is None]:
         raise GridlabError(
             f"The map was trained on {', '.join(absent[:20])}, which this table lacks. "

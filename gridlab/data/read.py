@@ -77,7 +77,8 @@ def read_like(
 ) -> Dataset:
     """Read a file so that it has the features of `trained`, in their order.
 
-    Columns are matched by name and bands by order. Categories and missing codes carry over.
+    Columns are matched by name and bands by order. Categories and missing codes carry over, and
+    so does a given decimal mark unless the file shows its own.
     """
     files, monitor = _absolute(paths), Monitor(progress, cancelled)
     before = trained.source or Source()
@@ -85,6 +86,9 @@ def read_like(
     kept = {name: value for name, value in before.options.given().items() if name in carried}
     loaded = load(Source(files, ReadOptions.of(**kept | options)), monitor.part(0, 0.9))
     monitor = monitor.part(0.9, 1)
+    mark = None if loaded.source.options.decimal else before.options.decimal
+    if mark and isinstance(loaded.content, Table) and not loaded.content.marks:
+        loaded = load(Source(files, ReadOptions.of(**kept | options | {"decimal": mark})), monitor)
     if isinstance(loaded.content, Table):
         return _warned(assemble_like(loaded.content, trained, loaded.source, loaded.name, monitor))
     count, needed = len(loaded.content.bands), len(trained.features)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -32,6 +32,7 @@ _ID_NAME = re.compile(
     r"|(sample|row|record|case|serial|subject|patient|customer|order|account|invoice|phone|obs)"
     r" ?(code )?(id|number|num|no|nr|code)"
 )
+_NO_INTEGER, _LIKE_EXPONENT = re.compile(r"[^-\d]"), re.compile(r"^\d+E\d+$")
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 
 
@@ -41,6 +42,27 @@ def _words(name: str) -> str:
 
 def named_like_id(name: str) -> bool:
     return bool(_ID_NAME.fullmatch(_words(name)))
+
+
+def named_like_label(name: str) -> bool:
+    return bool(_LABEL_NAME.fullmatch(_words(name)))
+
+
+def _as_written(column: Column) -> Column:
+    """IDs and classes stay text where numbers would change them: 1.10 is not 1.1, nor 3E1 30."""
+    name = _words(column.name)
+    an_id = name.split()[-1:] == ["id"] or (named_like_id(name) and column.whole)
+    if (
+        column.text is None
+        or column.coded
+        or not column.numeric
+        or not (an_id or named_like_label(name))
+    ):
+        return column
+    written = set(column.cells(~column.missing))
+    merged = len(written) > len(np.unique(column.numbers[~column.missing]))
+    odd = any(map((_NO_INTEGER if an_id else _LIKE_EXPONENT).search, written))
+    return replace(column, coded=True) if merged or odd else column
 
 
 class Names:
@@ -94,7 +116,7 @@ def choose_roles(table: Table, options: ReadOptions) -> list[Choice]:
     codes = {i: each for name, each in options.column_missing.items() for i in names.find(name)}
     levels = {i: each for name, each in options.ordered.items() for i in names.find(name)}
     columns = [
-        column.without(options.missing + codes.get(index, []))
+        _as_written(column.without(options.missing + codes.get(index, [])))
         for index, column in enumerate(table.columns)
     ]
     given: dict[int, Role] = {}
@@ -136,12 +158,12 @@ def _why_no_feature(table: Table, columns: list[Column], index: int) -> str:
     if table.declared:
         return "code" if column.coded else ""
     words = _words(column.name)
-    if _LABEL_NAME.fullmatch(words):
+    if named_like_label(column.name):
         return "named like a label"
     if _DATE_NAME.fullmatch(words):
         return "date"
     if not column.whole:
-        return ""
+        return "ID" if column.coded else ""
     if column.coded or named_like_id(column.name) or (index == 0 and _is_id(table, columns)):
         return "ID"
     numbers = column.numbers

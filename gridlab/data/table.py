@@ -36,6 +36,8 @@ class Column:
     coded: bool = False
     # Why the numbers cannot be trusted. It matters only if the column trains.
     doubt: str = ""
+    # The decimal marks that some cell leaves no doubt about.
+    marks: frozenset[str] = frozenset()
 
     @classmethod
     def of_numbers(cls, name: str, numbers: np.ndarray) -> "Column":
@@ -127,6 +129,10 @@ class Table:
     @property
     def rows(self) -> int:
         return len(self.columns[0].numbers) if self.columns else 0
+
+    @property
+    def marks(self) -> frozenset[str]:
+        return frozenset().union(*(column.marks for column in self.columns))
 
     def place(self, row: int) -> str:
         return f"row {row + 1}" + ("" if self.lines is None else f" (line {self.lines[row]})")

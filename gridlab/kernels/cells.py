@@ -62,6 +62,7 @@ def _number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int]:
     start = at + quoted + (negative | (item(text, at + quoted) == _PLUS))
     digits, at = _digits(text, start, np.uint64(0))
     seen, exponent = at > start, 0
+    coded = (item(text, start) == _ZERO) & (at > start + 1) & (item(text, at) != decimal)
     if item(text, at) == decimal:
         start = at + 1
         digits, at = _digits(text, start, digits)
@@ -72,7 +73,7 @@ def _number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int]:
         stated, at = _digits(text, start, np.uint64(0))
         seen &= (at > start) & (stated < np.uint64(1000))
         exponent += sign * int(np.int64(stated))
-    if not seen or digits == _TOO_LONG or (quoted and item(text, at) != _QUOTE):
+    if coded or not seen or digits == _TOO_LONG or (quoted and item(text, at) != _QUOTE):
         return np.nan, at
     return (1 - 2 * negative) * _rounded(digits, exponent), at + quoted
 
@@ -132,7 +133,7 @@ def split_cells(
                     return -1
                 words[used] = _BREAK
                 used += 1
-            while last and (item(text, after) == _SPACE or item(text, after) == _RETURN):
+            while last and item(text, after) in (_SPACE, _RETURN, separator):
                 after += 1
             if item(text, after) != (_BREAK if last else separator):
                 return -1

@@ -12,6 +12,11 @@ from gridlab.kernels.rows import distances_to_units
 from gridlab.maps.lattice import Grid, Hexagonal, Lattice, Rectangular, Regular
 
 
+def unmasked(X: Any) -> Any:
+    """`X`, with NaN for what a mask hides."""
+    return np.where(np.ma.getmask(X), np.nan, X.data) if np.ma.is_masked(X) else X
+
+
 class Map:
     """Units with lattice positions, connections and weights.
 
@@ -30,6 +35,7 @@ class Map:
         if not np.isfinite(weights).all():
             raise GridlabError("The weights must all be finite numbers.")
         self.lattice = lattice
+        self.features: list[str] | None = None  # if known, a data frame is matched by them
         self.weights = as_input(weights)
         self.scale = as_input(np.ones(weights.shape[1]) if scale is None else scale, np.float64)
 
@@ -58,10 +64,13 @@ class Map:
 
     def check_rows(self, X: Any) -> np.ndarray:
         """`X` as an array of rows that this map can place."""
-        values = np.asarray(X)
+        if self.features and hasattr(X, "columns") and set(self.features) <= set(X.columns):
+            X = X[self.features]
+        values = np.asarray(unmasked(X))
         if values.dtype.kind not in "biuf":
             try:
-                values = values.astype(np.float64)
+                frame = hasattr(X, "iloc")  # pandas has a missing value of its own
+                values = X.to_numpy(float, na_value=np.nan) if frame else values.astype(np.float64)
             except (TypeError, ValueError) as error:
                 raise GridlabError(f"The data must be numbers: {error}") from None
         if values.shape[1:] != self.weights.shape[1:]:

@@ -40,6 +40,14 @@ class Space(NamedTuple):
         return Map(lattice, self.outward(weights), self.scale)
 
 
+def _centre(sample: np.ndarray) -> np.ndarray:
+    """The mean, or the median where an outlier has drawn the mean away from all the other rows."""
+    mean, few = column_means(sample), spread_sample(sample, 15)
+    few = np.sort(np.where(np.isfinite(few), few, mean), axis=0)
+    low, median, high = few[[len(few) // 4, len(few) // 2, (3 * len(few) - 1) // 4]]
+    return np.where(abs(mean - median) / 1000 > high - low, median, mean)
+
+
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
     """The rows that have at least one value, in the training space."""
@@ -51,7 +59,7 @@ class TrainingSet:
 
     @classmethod
     def of(cls, values: np.ndarray, scale: np.ndarray | None = None) -> "TrainingSet":
-        centre = column_means(spread_sample(values, 512))
+        centre = _centre(spread_sample(values, 512))
         for column in np.flatnonzero(centre == 0):  # the sample may have missed a sparse column
             if np.isnan(values[0, column]):
                 centre[column] = column_means(values[:, [column]])[0]

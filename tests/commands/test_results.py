@@ -69,3 +69,13 @@ def test_a_refusal_names_its_cause_and_writes_nothing(gridlab, refusal, folder, 
     before = {path: path.read_bytes() for path in folder.iterdir()}
     assert cause in refusal(command)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_an_export_of_rows_is_placed_by_the_datas_own_columns(gridlab, folder):
+    rows = [f"{i % 7}.5,{i % 11}.25,{'' if i % 2 else 12345}" for i in range(60)]
+    (folder / "own.csv").write_text("\n".join(["x,error,zip", *rows]))
+    gridlab("train own.csv --som 3x3 -o run.gridlab --rows first.csv")
+    gridlab("place run.gridlab first.csv -o second.csv")
+    first, second = (pd.read_csv(name, dtype=str) for name in ("first.csv", "second.csv"))
+    assert first.unit.tolist() == second.unit.tolist()
+    assert first.zip[0] == "12345"

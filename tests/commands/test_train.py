@@ -92,3 +92,9 @@ def test_without_a_display_the_window_points_to_train(refusal, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     assert "`gridlab train` works without one" in refusal("in.csv")
+
+
+def test_a_session_never_replaces_another_kind_of_file(refusal, folder):
+    (table := folder / "results.csv").write_text("kept")
+    assert "--rows" in refusal("train in.csv --som 3x3 -o results.csv")
+    assert table.read_text() == "kept"

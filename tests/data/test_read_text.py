@@ -181,6 +181,75 @@ def test_the_fast_way_gives_the_same_table(
     assert (fast.notes, fast.left_out) == (slow.notes, slow.left_out)
 
 
+@pytest.mark.filterwarnings("ignore::gridlab.data.read.ReadWarning")
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("a;;1,5", "b;29.453;2,5"),  # thousands points, which only another column explains
+        ("a;120;7", "b;1.200;8"),  # or nothing does
+        ("a,50123,1.5", "b,01234,2.5"),  # a code, as its first zero shows
+        ("a,1,1.5", "Source: a survey,,"),
+        ("a,1,1.5,", "b,NAN,2.5,"),
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\r\n"])
+def test_the_fast_way_heeds_what_only_late_rows_show(tmp_path, monkeypatch, early, late, end):
+    header = "name;x;y" if ";" in early else "name,x,y"
+    (path := tmp_path / "late.csv").write_text(end.join([header, *[early] * 12_000, late]))
+
+    def outcome():
+        try:
+            data = read_data(path)
+        except GridlabError as error:
+            return str(error)
+        return data.features, data.values.tobytes(), data.notes, data.left_out
+
+    careful = outcome()
+    monkeypatch.setattr(delimited, "BULK_BYTES", 0)
+    assert outcome() == careful
+
+
+@pytest.mark.parametrize("header", ["gene,0h,6h", "name,25%,50%", "country,2019,2020", ",0,1"])
+def test_names_that_look_like_numbers(header):
+    data = read_text("\n".join([header, *(f"n{i},{i}.5,{i % 7}.25" for i in range(30))]))
+    assert (data.features, len(data.values)) == (header.split(",")[1:], 30)
+
+
+@pytest.mark.parametrize("first", ["unknown,43.5", "<0.5,<0.1"])
+def test_words_in_the_first_row_do_not_make_it_the_header(first):
+    rows = [f"n{i},{i}.5,{i % 7}.25" for i in range(30)]
+    with pytest.warns(ReadWarning, match="line 2"):
+        data = read_text("\n".join(["name,x,y", f"m,{first}", *rows]))
+    assert (data.features, len(data.values)) == (["x", "y"], 31)
+
+
+def test_ids_and_classes_stay_as_written():
+    data = read_text("id,class,x\n0.10,1.1,5.5\n1.10,1.10,6.5\n2.10,3E1,7.5")
+    assert data.features == ["x"]
+    assert data.labels["id"].tolist() == ["0.10", "1.10", "2.10"]
+    assert data.labels["class"].tolist() == ["1.1", "1.10", "3E1"]
+
+
+def test_a_second_file_takes_the_given_decimal_mark_unless_it_shows_its_own(tmp_path):
+    (first := tmp_path / "a.tsv").write_text("x\ty\n64.361\t2\n12.500\t3\n")
+    trained = read_data(first, decimal=",")
+    for cells, expected in (("12.500", 12_500), ("12.5", 12.5)):
+        (second := tmp_path / "b.tsv").write_text(f"x\ty\n64.361\t2\n{cells}\t3\n")
+        assert read_like(second, trained).values[1, 0] == expected
+
+
+@pytest.mark.parametrize("header", ["", "n,a,b\n"])
+def test_a_row_counter_shifts_no_column_of_a_nameless_table(tmp_path, header):
+    rows = [f"{i % 5}.5,{i % 3}.25\n" for i in range(20)]
+    (first := tmp_path / "a.csv").write_text("".join(rows))
+    (second := tmp_path / "b.csv").write_text(
+        header + "".join(f"{i},{row}" for i, row in enumerate(rows))
+    )
+    trained = read_data(first)
+    with pytest.warns(ReadWarning, match="in their order"):
+        assert_array_equal(read_like(second, trained).values, trained.values)
+
+
 def test_progress_and_cancel(tmp_path):
     path, seen = long_file(tmp_path, "z|1|2"), []
     read_data(path, progress=seen.append)

@@ -13,16 +13,15 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from gridlab.data.cells import is_missing
 from gridlab.data.monitor import Monitor
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers.grid import EMPTY, ends_in_summary
 from gridlab.data.readers.numerals import typed_columns
-from gridlab.data.roles import named_like_id
+from gridlab.data.roles import named_like_id, named_like_label
 from gridlab.data.table import Column, Table, check_size, list_lines
 from gridlab.kernels.threads import in_chunks, of_chunks
 
-# The usual spellings of a missing number. Any other sends the file the slow way.
-_MISSING = ("", "NA", "N/A", "n/a", "?", "null", "NULL", "None", "-", ".", "#N/A")
 _BLOCK_BYTES = 1 << 20
 
 
@@ -67,10 +66,13 @@ def read_rest(
     file: BinaryIO, sample: Table, options: ReadOptions, monitor: Monitor
 ) -> Table | None:
     """Read the whole file in the layout of `sample`, the table of its first rows."""
-    if "separator" not in sample.found or sample.notes or sample.lines is None or not sample.rows:
+    numbered = any(column.numeric and column.present for column in sample.columns)
+    if "separator" not in sample.found or sample.notes or sample.lines is None or not numbered:
         return None
-    separator, decimal = str(sample.found["separator"]), str(sample.found["decimal"])
-    if len(separator.encode()) > 1 or separator == decimal:
+    separator, given = str(sample.found["separator"]), options.decimal or "".join(sample.marks)
+    # Among semicolons no mark is usual, so one that the sample did not show needs the closer look.
+    decimal = given or ("\0" if separator == ";" else ".")
+    if len(separator.encode()) > 1 or len(decimal) > 1 or separator == decimal:
         return None
     text = _Text(file)
     blocks, lines, empty = _blocks(text, int(sample.lines[0]), separator, monitor)
@@ -81,25 +83,31 @@ def read_rest(
     except (_Irregular, UnicodeDecodeError):
         return None
     names = [column.name for column in sample.columns]
-    columns = typed_columns(names, arrays, options.decimal, monitor.part(0.9, 1))
-    # Only the sample was judged with all the columns' decimal marks in view.
-    columns = [replace(column, doubt="") for column in columns]
-    if _needs_closer_look(columns, sample):
+    columns = typed_columns(names, arrays, given or None, monitor.part(0.9, 1), separator != ";")
+    mixed = not options.decimal and any(column.marks - {decimal} for column in columns)
+    if mixed or _needs_closer_look(columns, sample):
         return None
+    columns = [
+        replace(a, marks=a.marks | b.marks) for a, b in zip(columns, sample.columns, strict=True)
+    ]
     left_out = [each for each in sample.left_out if not each.endswith(f": {EMPTY}.")]
     left_out += [f"{list_lines(empty.tolist())}: {EMPTY}."] if len(empty) else []
     return replace(sample, columns=columns, lines=lines, left_out=tuple(left_out))
 
 
 def _bare(decimal: str) -> re.Pattern[str]:
-    return re.compile(rf"[-+]?(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:[eE][-+]?\d+)?|nan|NaN")
+    """A number with nothing around it. Leading zeros would make it a code."""
+    return re.compile(
+        rf"(?!0\d+$)[-+]?(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:[eE][-+]?\d+)?", re.ASCII
+    )
 
 
 def _is_plain(column: Column, decimal: str) -> bool:
-    if column.coded or not column.present or named_like_id(column.name):
+    spelt = named_like_id(column.name) or (named_like_label(column.name) and not column.whole)
+    if column.coded or not column.present or spelt:
         return False
     bare = _bare(decimal)
-    return all(cell in _MISSING or bare.fullmatch(cell) for cell in column.cells(slice(None)))
+    return all(is_missing(cell) or bare.fullmatch(cell) for cell in column.cells(slice(None)))
 
 
 def _blocks(
@@ -121,9 +129,9 @@ def _blocks(
 
 
 def _measure_lines(text: np.ndarray, separator: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each line's length, and whether it holds only spaces and separators."""
+    """Each line's length, and whether it holds only spaces, quotes and separators."""
     filler = np.zeros(256, bool)
-    filler[list(f"{separator} \r\n".encode())] = True
+    filler[list(f'{separator} \t"\r\n'.encode())] = True
     ends = np.flatnonzero(text == ord("\n")) + 1
     starts = np.append(0, ends[:-1])
     blank = filler[text[starts]] & filler[text[np.maximum(ends - 3, starts)]]
@@ -151,9 +159,9 @@ def _read_blocks(
 
     def number(cell: str) -> float:
         cell = cell.strip()
-        if cell not in _MISSING and not bare.fullmatch(cell):
+        if not is_missing(cell) and not bare.fullmatch(cell):
             raise _Irregular
-        return np.nan if cell in _MISSING else float(cell.replace(decimal, "."))
+        return np.nan if is_missing(cell) else float(cell.replace(decimal, "."))
 
     def read(index: int, _: int) -> None:
         monitor.report(index / len(blocks))
@@ -178,13 +186,18 @@ def _read_blocks(
 
 
 def _needs_closer_look(columns: list[Column], sample: Table) -> bool:
-    """Whether there may be an empty row, a note, a total, or an ID too long for a double."""
+    """Whether there may be a doubt, a note, a total, or an ID too long for a double."""
     for column, before in zip(columns, sample.columns, strict=True):
-        if before.doubt or (before.numeric and len(column.strays) > len(before.strays)):
+        if (
+            before.doubt
+            or column.doubt
+            or (before.numeric and len(column.strays) > len(before.strays))
+        ):
             return True
         if not np.array_equal(column.numbers[: sample.rows], before.numbers, equal_nan=True):
             return True
         if column.text is None and before.whole and np.fmax.reduce(abs(column.numbers)) >= 1e15:
             return True
-    empty = np.logical_and.reduce([column.missing for column in columns])
-    return bool(empty.any()) or ends_in_summary(columns)
+    alone = np.logical_and.reduce([column.missing for column in columns[1:]]) & ~columns[0].missing
+    noted = columns[0].text is not None and any(": " in cell for cell in columns[0].cells(alone))
+    return noted or ends_in_summary(columns)

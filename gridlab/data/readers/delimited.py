@@ -25,7 +25,7 @@ def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
     if size > BULK_BYTES and (table := _read_in_bulk(path.open("rb"), options, monitor)):
         return table
     with open_text(path) as file:
-        if size > BULK_BYTES and file.encoding != "utf_8":
+        if size > BULK_BYTES:  # another encoding or line end may be all that stood in the way
             require_memory(2 * size, "read this table")
             if table := _read_in_bulk(_in_utf8(file, monitor), options, monitor):
                 return table
@@ -89,5 +89,7 @@ def _read_in_bulk(content: BinaryIO, options: ReadOptions, monitor: Monitor) -> 
             head = file.readlines(_HEAD_BYTES) + list(islice(file, 20))
             sample = _read_lines(iter(head), options, Monitor(cancelled=monitor.cancelled))
         except (UnicodeDecodeError, GridlabError):
+            return None
+        if file.newlines not in ("\n", "\r\n"):
             return None
         return bulk.read_rest(content, sample, options, monitor)

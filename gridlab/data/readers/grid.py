@@ -36,7 +36,7 @@ def read_grid(
     sieve = _Sieve(layout)
     texts = gather(sieve.data(chain(head, rows)), layout.width, monitor)
     names = column_names(layout.header, layout.width)
-    columns, marks = parse_columns(names, texts, options.decimal, monitor, separator != ";")
+    columns = parse_columns(names, texts, options.decimal, monitor, separator != ";")
     # A separator at the end of each line leaves a column with neither a name nor cells.
     columns = [
         column
@@ -59,7 +59,8 @@ def read_grid(
         lines=lines,
         found={
             "header": layout.header_line,
-            "decimal": options.decimal or ("," if "," in marks else "."),
+            "decimal": options.decimal
+            or ("," if any("," in each.marks for each in columns) else "."),
         },
         notes=tuple(notes),
         left_out=tuple(f"{list_lines(at)}: {why}." for why, at in sieve.left_out.items()),

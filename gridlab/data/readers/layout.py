@@ -11,6 +11,7 @@ from gridlab.data.readers.splitting import Row
 from gridlab.errors import GridlabError
 
 _UNIT = re.compile(r"[(\[].*[)\]]|[kcmµn]?[gmsl](/\w+)?|°.?|%|units?", re.IGNORECASE)
+_YEAR = re.compile(r"(1[89]|2[01])\d\d")
 _RULE = re.compile(r"[+: ]*[-=_]{3}[-=_+: ]*|```\w*")
 
 
@@ -38,7 +39,11 @@ def is_rule(cells: list[str]) -> bool:
 
 
 def _measures(cell: str) -> bool:
-    return is_number(cell) or bool(unit_of(cell))
+    return is_number(cell.lstrip("<>≤≥ ")) or bool(unit_of(cell))
+
+
+def _unit(cell: str) -> str:
+    return "%" if cell.endswith("%") else "" if is_number(cell) else unit_of(cell)
 
 
 def find_layout(head: list[Row], header_line: int | None, spaced: bool = False) -> Layout:
@@ -125,15 +130,21 @@ class _Finder:
         above = self.rows[:first]
         names = [row for row in above if self._may_name(row[1], width, filled)]
         if seek_header and names:
-            line, cells = max(names, key=_header_rank)
+            line, cells = max(names, key=lambda row: _header_rank(row, self._numbers(row[1])))
             # Further rows of names, such as units, end where a row could be data.
-            starts = (n for n, row in above if not self._words(row) and set(row) - {"", "-"})
+            starts = (
+                n
+                for n, row in above
+                if self._numbers(row) or (not self._words(row) and set(row) - {"", "-"})
+            )
             start = next((n for n in starts if n > line), None)
             return Layout(width, start or self.rows[first][0], line, cells, self.numeric)
-        if seek_header and self._numbers_as_names(
-            cells, [row for _, row in self.rows[first + 1 :]]
-        ):
-            return Layout(width, line + 1, line, cells, self.numeric)
+        # With an empty corner, two names are too few to have been taken for the first row.
+        top = first - bool(above and len(above[-1][1]) == width and not above[-1][1][0])
+        for index in dict.fromkeys([top, first]) if seek_header else ():
+            (at, row), below = self.rows[index], [row for _, row in self.rows[index + 1 :]]
+            if self._numbers_as_names(row, below):
+                return Layout(width, at + 1, at, row, self.numeric)
         if seek_header and above and not self.spaced:
             last_line, last = above[-1]
             if 1 < used_width(last) == len(last) and self._words(last) and last[0][:1] != "#":
@@ -152,8 +163,17 @@ class _Finder:
         return [cells[i] for i in self.numeric if i < len(cells) and not is_missing(cells[i])]
 
     def _words(self, cells: list[str]) -> int:
-        """How many cells hold words where the columns hold numbers."""
-        return sum(not _measures(cell) for cell in self._under_numbers(cells))
+        """How many cells hold words where the columns hold numbers. "6h" is one above 1.5."""
+        return sum(
+            not _measures(cell)
+            or (bool(unit := _unit(cell)) and all(_unit(row[i]) != unit for row in self.body))
+            for i in self.numeric
+            if i < len(cells) and not is_missing(cell := cells[i])
+        )
+
+    def _numbers(self, cells: list[str]) -> int:
+        """How many hold numbers there. In a row of units, 1 stands for none."""
+        return sum(is_number(cell) and cell != "1" for cell in self._under_numbers(cells))
 
     def _is_data(self, cells: list[str]) -> bool:
         width = len(self.body[0])
@@ -191,14 +211,24 @@ class _Finder:
         if counts:
             fractions = (np.floor(data) < data).mean() > 0.5
             alike = (np.diff(data, axis=1) == 1).all(axis=1).mean() > 0.2
-            return bool(cornered or fractions or (len(columns) > 4 and not alike))
+            apart = len(columns) > 4 or (len(columns) > 2 and (names + 1 < low).all())
+            return bool(cornered or fractions or (apart and not alike))
+        like_years = ((data >= 1800) & (data < 2200)).all(axis=1).mean() > 0.05
+        if not like_years and all(_YEAR.fullmatch(cells[i]) for i in columns):
+            return True
         enough = cornered or len(columns) > 7 or (even and len(below) > 4)
         return bool((outside.all() and enough) or (cornered and even and len(columns) > 3))
 
 
-def _header_rank(row: Row) -> tuple[bool, bool, int, int]:
-    """Names beat units and group titles; otherwise the row nearest to the data wins."""
+def _header_rank(row: Row, numbers: int) -> tuple[bool, bool, int, bool, int]:
+    """Names beat units, group titles and numbers; otherwise the row nearest to the data wins."""
     line, cells = row
     cells = [cell for cell in cells if cell]
     units = 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
-    return not cells[0].startswith("#") or cells[0] == "#", not units, len(set(cells)), line
+    return (
+        not cells[0].startswith("#") or cells[0] == "#",
+        not units,
+        len(set(cells)),
+        not numbers,
+        line,
+    )

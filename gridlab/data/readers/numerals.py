@@ -51,13 +51,12 @@ class _Readings:
                 self.point[rows], self.comma[rows], missing[rows] = by_row.T
         either = np.where(np.isnan(self.point), self.comma, self.point)
         column = Column(name, either, missing, text)
-        self.column = replace(column, coded=coded and column.whole)
-        # The marks that some cell leaves no doubt about.
-        self.marks = {
+        self.marks = frozenset(
             mark
             for mark, other in ((".", self.comma), (",", self.point))
             if column.numeric and (np.isnan(other) & ~np.isnan(either)).any()
-        }
+        )
+        self.column = replace(column, coded=coded and column.whole, marks=self.marks)
 
     def _read_plain(self, rows: slice, joined: str) -> bool:
         """The shortcut for a block of bare numbers, of which some prove the decimal mark."""
@@ -104,8 +103,7 @@ def parse_columns(
     decimal: str | None,
     monitor: Monitor,
     point_is_usual: bool = True,
-) -> tuple[list[Column], set[str]]:
-    """The columns, and the decimal marks that they show."""
+) -> list[Column]:
     columns: list[Column | _Readings] = []
     marks: set[str] = set()
     for index, (name, text) in enumerate(zip(names, texts, strict=True)):
@@ -118,7 +116,7 @@ def parse_columns(
             columns.append(read)
     return [
         each if isinstance(each, Column) else each.settle(marks, point_is_usual) for each in columns
-    ], marks
+    ]
 
 
 def _stripped(cells: np.ndarray) -> np.ndarray:
@@ -129,13 +127,21 @@ def _stripped(cells: np.ndarray) -> np.ndarray:
 
 
 def typed_columns(
-    names: Sequence[str], arrays: Sequence[np.ndarray], decimal: str | None, monitor: Monitor
+    names: Sequence[str],
+    arrays: Sequence[np.ndarray],
+    decimal: str | None,
+    monitor: Monitor,
+    point_is_usual: bool = True,
 ) -> list[Column]:
     """Columns from arrays, of which some hold numbers already and the others text."""
     named = dict(zip(names, arrays, strict=True))
     texts = {name: array for name, array in named.items() if array.dtype.kind not in "biuf"}
     stripped = [_stripped(text) for text in texts.values()]
     parsed = dict(
-        zip(texts, parse_columns(list(texts), stripped, decimal, monitor)[0], strict=True)
+        zip(
+            texts,
+            parse_columns(list(texts), stripped, decimal, monitor, point_is_usual),
+            strict=True,
+        )
     )
     return [parsed.get(name) or Column.of_numbers(name, array) for name, array in named.items()]

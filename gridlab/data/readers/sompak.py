@@ -56,7 +56,7 @@ def read_lines(lines: Iterable[str], options: ReadOptions, monitor: Monitor) -> 
     check_size(1, dimension)
     texts = gather(rows(), dimension + 1, monitor)
     header = [*column_names(names[:dimension], dimension), "label"]
-    columns, _ = parse_columns(column_names(header, len(header)), texts, options.decimal, monitor)
+    columns = parse_columns(column_names(header, len(header)), texts, options.decimal, monitor)
     label = columns.pop()
     if (written := texts[-1] != "").any():
         columns.append(replace(label, numbers=np.full(len(written), np.nan), missing=~written))

@@ -39,8 +39,17 @@ def placed_table(run: Run, data: Dataset) -> Table:
 
 
 def _numbered(data: Dataset) -> tuple[np.ndarray, Table]:
-    labels = [Column(name, cells, own=False) for name, cells in data.labels.items()]
+    labels = [Column(name, _whole(cells), own=False) for name, cells in data.labels.items()]
     return data.values, [Column("row", np.arange(1, len(data.values) + 1)), *labels]
+
+
+def _whole(cells: np.ndarray) -> np.ndarray:
+    """Codes are floats only to hold their gaps, and must not come out as 12345.0."""
+    if cells.dtype.kind != "f":
+        return cells
+    filled = np.where(gaps := np.isnan(cells), 0, cells)
+    whole = gaps.any() and (np.floor(filled) == filled).all() and abs(filled).max() < 2**53
+    return np.ma.array(filled.astype(np.int64), mask=gaps) if whole else cells
 
 
 def _pixels(scene: Scene, values: np.ndarray) -> tuple[np.ndarray, Table]:

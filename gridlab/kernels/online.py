@@ -24,7 +24,6 @@ from gridlab.kernels.simd import (
     prefetch,
     store,
     vectors,
-    where_below,
 )
 
 __all__ = ["REACH_IN_SIGMAS", "Decay", "Neighbourhood", "Trained", "train_online"]
@@ -95,8 +94,13 @@ def train_online(
 @inlined
 def _offset(value: float, weights: Any, gaps: bool) -> Any:
     """From the weights to a value, and zero where that is missing."""
-    offset = splat(value) - weights
-    return where_below(splat(value), splat(np.inf), offset, splat(0)) if gaps else offset
+    if not gaps:
+        return splat(value) - weights
+    # By its bits, since a test of the value would become a branch that cannot be guessed.
+    bits = np.float32(value).view(np.int32)
+    known = ((bits & 0x7FFFFFFF) - 0x7F800001) >> 63
+    minus_one = np.int32(known & -0x40800000).view(np.float32)
+    return fma(splat(minus_one), weights, splat(np.int32(bits & known).view(np.float32)))
 
 
 @inlined

@@ -128,13 +128,15 @@ class MapView(Plot):
         lines(painter, corners[[(0, 4), (0, 2), (2, 3)]], pen(ink().faint, 1.5))
 
     def name_axes(self, painter: QPainter, half: np.ndarray, titles: list[str]) -> None:
-        """Name each axis of the cube at its far end."""
+        """Name each axis of the cube just outside its far end."""
         area, metrics = self.area(), self.fontMetrics()
         ends = self.to_pixels(self.seen(_CUBE[[4, 2, 3]] * half))
+        middle, height = self.to_pixels(np.zeros(2)), metrics.height() + 4
         for (x, y), title in zip(ends.tolist(), titles, strict=True):
             width = min(metrics.horizontalAdvance(title) + 18, area.width())
+            x, y = x - width * (x < middle[0]), y - height * (y < middle[1])
             x = max(min(x, area.right() - width), area.left())
-            y = max(min(y, area.bottom() - metrics.height() - 4), area.top())
+            y = max(min(y, area.bottom() - height), area.top())
             overlays.paint_notes(painter, QRectF(x, y, width, 0), [(title, ink().text)])
 
     def faded(self) -> float:

@@ -46,8 +46,8 @@ class SomSettings(Settings):
     epochs: int | None = setting(
         None,
         "Epochs",
-        "Passes over the rows. Automatic: 30 in batch; online, 10 passes up to two million "
-        "samples, and at least 500 samples a unit.",
+        "Passes over the rows. Automatic: in batch 30, or more so that σ falls by about 7% in "
+        "each; online, 10 passes up to two million samples, and at least 500 samples a unit.",
         ge=1,
         le=MAX_EPOCHS,
     )
@@ -102,11 +102,14 @@ class SomSettings(Settings):
         even = self.wrapped and self.lattice == "hexagonal"
         shape = self.shape or shape_for(default_units(rows), 2, even)
         samples = max(500 * math.prod(shape), min(10 * rows, 2_000_000))
-        epochs = 30 if self.method == "batch" else min(math.ceil(samples / rows), MAX_EPOCHS)
         sigma_start = self.sigma_start or max(shape) / 2
+        sigma_end = self.sigma_end or min(1.0, max(shape) / 12, sigma_start)
+        # Where σ falls faster, a batch map folds in several places at once.
+        batches = max(30, int(15 * math.log(sigma_start / sigma_end)))
+        epochs = batches if self.method == "batch" else min(math.ceil(samples / rows), MAX_EPOCHS)
         return self.changed(
             shape=shape,
             epochs=self.epochs or epochs,
             sigma_start=sigma_start,
-            sigma_end=self.sigma_end or min(1.0, max(shape) / 12, sigma_start),
+            sigma_end=sigma_end,
         )

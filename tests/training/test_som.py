@@ -64,11 +64,12 @@ def test_a_square_on_a_sheet_is_preserved_by_default(method, seed):
     assert topography(map, values).phi(0) == 0
 
 
+@pytest.mark.parametrize("method", ["online", "batch"])
 @pytest.mark.parametrize("seed", range(5))
-def test_a_chain_folds_across_a_square_by_default(seed):
+def test_a_chain_folds_across_a_square_by_default(method, seed):
     values = np.random.default_rng(seed).random((20_000, 2))
     measured = topography(
-        train(TrainingSet.of(values), SomSettings(shape=(100,), seed=seed)), values
+        train(TrainingSet.of(values), SomSettings(shape=(100,), method=method, seed=seed)), values
     )
     assert measured.k_plus > 70
     assert measured.k_minus == 0

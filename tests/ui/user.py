@@ -194,9 +194,14 @@ class User:
 
     def give_path(self, path, settle=True):
         dialog = self.dialog(QFileDialog)
-        # Typing would do this too, but only in a window that has the keyboard's focus.
-        dialog.findChild(QListView, "listView").clearSelection()
-        self.type(dialog.findChild(QLineEdit, "fileNameEdit"), path, settle)
+        for _ in range(2):  # a dialog that is still listing its folder can garble the first try
+            # Typing would do this too, but only in a window that has the keyboard's focus.
+            dialog.findChild(QListView, "listView").clearSelection()
+            self.type(dialog.findChild(QLineEdit, "fileNameEdit"), path, settle=False)
+            if not dialog.isVisible():
+                break
+        if settle:
+            self.settle()
 
     def preview(self):
         dialog = self.dialog(OpenDataDialog)
@@ -214,6 +219,7 @@ class User:
     def save_as(self, path):
         self.press("Save As")
         self.give_path(path)
+        assert path.exists()
         return path
 
     def som(self, data=None, **settings):

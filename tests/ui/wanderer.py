@@ -55,6 +55,9 @@ class Wanderer:
 
     def use(self, control):
         user, rng = self.user, self.rng
+        panel = user.window.experiment
+        if not isinstance(control, str) and panel.isAncestorOf(control):
+            panel.ensureWidgetVisible(control)  # or the click would fall on what lies over it
         if isinstance(control, str):
             user.press(control, settle=False)
         elif isinstance(control, QComboBox):

@@ -82,7 +82,15 @@ class Transport:
         self._worker.submit(lambda bench: bench.player.reset())
 
     def switch_branch(self, number: int) -> None:
-        self._rewind(lambda bench: bench.session.run.switch_branch(number))
+        display = self._worker.display
+
+        def switch(bench: Workbench) -> None:
+            run = bench.session.run
+            # The list may be of a run that has been replaced since it was shown.
+            if display and run is display.frame.run and number < len(run.timeline.segments):
+                run.switch_branch(number)
+
+        self._rewind(switch)
 
     def undo(self) -> None:
         self._rewind(lambda bench: bench.session.run.undo())

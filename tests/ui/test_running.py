@@ -261,3 +261,11 @@ def test_a_typed_setting_applies_on_a_click_and_enter_frees_the_keys(user):
     user.type(field, 30)
     QTest.keyClick(window.windowHandle(), Key.Key_Space)
     user.wait(lambda: user.display.playing)
+
+
+def test_a_branch_of_a_run_that_has_been_replaced_is_not_sought(user):
+    state = user.frame.state
+    user.window.timeline.branch_picked.emit(3)
+    user.settle()
+    assert user.frame.state is state
+    assert not user.boxes()

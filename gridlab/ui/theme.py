@@ -120,8 +120,9 @@ def _paint_plot(plot: pg.PlotWidget) -> None:
     if plot.plotItem is None:  # closed
         return
     for side in ("left", "bottom", "right", "top"):
-        plot.getAxis(side).setPen(pg.mkPen(colours.faint, cosmetic=False))  # it scales in an export
-        plot.getAxis(side).setTextPen(colours.text)
+        axis = plot.getAxis(side)
+        axis.setPen(pg.mkPen(colours.faint, cosmetic=False))  # it scales in an export
+        axis.setTextPen(getattr(axis, "shade", "") or colours.text)
     if plot.plotItem.legend:
         plot.plotItem.legend.setLabelTextColor(colours.text)
 

@@ -98,7 +98,7 @@ class LatticeDialog(QDialog):
 
         self.start_button.clicked.connect(self.start)
         self.cancel_button.clicked.connect(self._cancel)
-        self.export_button.clicked.connect(lambda: self.exported.emit("Lattices", self.curves))
+        self.export_button.clicked.connect(self._export)
         self.curves.clicked.connect(self._open)
         self.table.opened.connect(self._open)
 
@@ -144,7 +144,7 @@ class LatticeDialog(QDialog):
             self.verdict.setText(str(error))
             return
         self.trials = []
-        self.curves.clear()
+        self.curves.show_trials([])
         self.table.clear()
         self.progress.setRange(0, len(candidates) * comparison.seeds)
         self.progress.setValue(0)
@@ -167,12 +167,8 @@ class LatticeDialog(QDialog):
         self.progress.setVisible(running)
 
     def _add(self, trial: Trial) -> None:
-        assert self._worker
-        candidates = self._worker.comparison.candidates
-        self.curves.add(
-            trial, candidates.index(trial.candidate), len(self.trials) < len(candidates)
-        )
         self.trials.append(trial)
+        self.curves.show_trials(self.trials)
         self.table.show_trials(self.trials)
         self.progress.setValue(len(self.trials))
 
@@ -191,6 +187,9 @@ class LatticeDialog(QDialog):
     def _cancel(self) -> None:
         assert self._worker
         self._worker.requestInterruption()
+
+    def _export(self) -> None:
+        self.exported.emit("Lattices", self.curves)
 
     def _open(self, trial: Trial) -> None:
         self.chosen.emit(trial.experiment)

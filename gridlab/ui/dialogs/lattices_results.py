@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
-from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QKeyEvent
+from PyQt6.QtCore import QPointF, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QTransform
 from PyQt6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 
 from gridlab.lab.lattice_comparison import FIGURES, Candidate, Trial, by_candidate
-from gridlab.ui.theme import CATEGORIES, style_plot
+from gridlab.ui.theme import CATEGORIES, ink
+from gridlab.ui.views.painting import curve, pen, to_pixels
+from gridlab.ui.views.plot import Plot
 
 _SYMBOLS = ("o", "star", "t", "d", "s", "+", "x")
+_CLICK_PIXELS = 5
 _TRIAL = Qt.ItemDataRole.UserRole
 
 
@@ -36,7 +39,19 @@ def _spread(values: Sequence[float]) -> str:
     return f"{mean:.{digits}f} ± {deviation:.{digits}f}".replace("-", "−")
 
 
-class PhiCurves(pg.PlotWidget):
+def _mark(painter: QPainter, points: np.ndarray, number: int) -> None:
+    symbol = QTransform.fromScale(8, 8).map(Symbols[_SYMBOLS[number % len(_SYMBOLS)]])
+    for x, y in points.tolist():
+        painter.fillPath(symbol.translated(x, y), _colour(number))
+
+
+def _distance(point: np.ndarray, line: np.ndarray) -> float:
+    offsets, steps = point - line[:-1], np.diff(line, axis=0)
+    along = np.clip((offsets * steps).sum(axis=1) / (steps * steps).sum(axis=1), 0, 1)
+    return float(np.linalg.norm(offsets - along[:, None] * steps, axis=1).min(initial=np.inf))
+
+
+class PhiCurves(Plot):
     """Every run's Φ, overlaid as in Villmann et al., Figs. 5 and 6."""
 
     clicked = pyqtSignal(object)  # a Trial
@@ -44,33 +59,38 @@ class PhiCurves(pg.PlotWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setToolTip("Φ(k) of every run: tears at k < 0, folds at k > 0. A click opens a run.")
-        self.addLegend(offset=(10, 5), verSpacing=-4)
         self.setLabel("left", "Φ(k)")
         self.setLabel("bottom", "k: tears to the left of 0, folds to the right")
         self.setMouseEnabled(False, False)
-        self.hideButtons()
         steps = np.array([1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000])
         ks = np.concatenate([-steps, [0], steps])
-        ticks = [(at, f"{k}".replace("-", "−")) for at, k in zip(_stretched(ks), ks, strict=True)]
-        self.getAxis("bottom").setTicks([ticks])
-        style_plot(self)
+        self.getAxis("bottom").fixed = {float(_stretched(k)): f"{k}".replace("-", "−") for k in ks}
+        self.lines: dict[Trial, np.ndarray] = {}
 
-    def add(self, trial: Trial, number: int, first: bool) -> None:
-        """Draw a run of the `number`-th lattice. Its `first` run stands for it in the legend."""
-        k, phi = trial.phi.curve()
-        curve = self.plot(
-            _stretched(k),
-            phi,
-            pen=_colour(number),
-            antialias=True,
-            name=str(trial.candidate) if first else None,
-            symbol=_SYMBOLS[number % len(_SYMBOLS)],
-            symbolSize=np.where(np.abs(k) <= 10, 8, 0),
-            symbolPen=None,
-            symbolBrush=_colour(number),
-        )
-        curve.setCurveClickable(True, width=6)
-        curve.sigClicked.connect(lambda *_: self.clicked.emit(trial))
+    def show_trials(self, trials: Sequence[Trial]) -> None:
+        curves = ((trial, *trial.phi.curve()) for trial in trials)
+        self.lines = {trial: np.column_stack([_stretched(k), phi]) for trial, k, phi in curves}
+        x, y = np.vstack([(-1, 0), (1, 0), *self.lines.values()]).T
+        self.setRange(xRange=(x.min(), x.max()), yRange=(0, y.max() or 1), padding=0.04)
+        self.redraw()
+
+    def paint_content(self, painter: QPainter) -> None:
+        corner, height = self.area().topLeft(), painter.fontMetrics().height() + 2
+        for number, (candidate, trials) in enumerate(by_candidate(list(self.lines)).items()):
+            for line in map(self.lines.__getitem__, trials):
+                points = to_pixels(self.box, line)
+                curve(painter, points, pen(_colour(number), 1))
+                _mark(painter, points[np.abs(line[:, 0]) <= _stretched(np.array(10))], number)
+            x, y = corner.x() + 20, corner.y() + (number + 1) * height
+            _mark(painter, np.array([(x, y - height / 4)]), number)
+            painter.setPen(QColor(ink().text))
+            painter.drawText(QPointF(x + 12, y), str(candidate))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = np.array([event.position().x(), event.position().y()])
+        away = {run: _distance(point, to_pixels(self.box, at)) for run, at in self.lines.items()}
+        if away and away[nearest := min(away, key=away.__getitem__)] <= _CLICK_PIXELS:
+            self.clicked.emit(nearest)
 
 
 class FiguresTable(QTreeWidget):

@@ -30,6 +30,8 @@ def ticks(low: float, high: float, most: float, whole: bool = False) -> dict[flo
 
 class Axis(pg.AxisItem):
     whole = False  # whether only whole numbers are marked
+    fixed: dict[float, str] | None = None  # ticks for a scale that is not even
+    shade = ""  # of its text, where that is not the theme's
 
     def setLabel(self, *arguments: Any, **style: Any) -> None:
         super().setLabel(*arguments, **style)
@@ -80,6 +82,8 @@ class Axis(pg.AxisItem):
     def _fitting(self, length: float, metrics: QFontMetricsF, upright: bool) -> dict[float, str]:
         """As many ticks as leave their numbers room."""
         low, high = sorted(self.range)
+        if self.fixed:
+            return {at: text for at, text in self.fixed.items() if low <= at <= high}
         texts = ticks(low, high, length / (metrics.height() + _SPACE / 2), self.whole)
         if upright:
             return texts

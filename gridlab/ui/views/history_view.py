@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PyQt6.QtCore import QEvent, QPointF, Qt, pyqtSignal
+from PyQt6.QtCore import QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from gridlab.lab.reading import Record
@@ -37,7 +37,6 @@ class HistoryView(Plot):
     sought = pyqtSignal(float)
 
     def __init__(self) -> None:
-        self._axes: dict[str, tuple[str, str, float, float]] = {}
         super().__init__()
         self.setMouseEnabled(False, False)
         self.setLabel("bottom", "Epoch")
@@ -51,6 +50,7 @@ class HistoryView(Plot):
         self.setYRange(0, 1, padding=0)
         self._curves: list[tuple[np.ndarray, QPen]] = []
         self._drawn: object = None
+        self._axes: dict[str, object] = {}
         self._epoch = 0.0
 
     def show_history(
@@ -93,17 +93,11 @@ class HistoryView(Plot):
         if self._axes.get(side) != (name, shade, low, high):
             self._axes[side] = name, shade, low, high
             axis = self.getAxis(side)
-            axis.whole = name in _COUNTS
+            axis.whole, axis.shade = name in _COUNTS, shade
             axis.narrow()
             axis.setTextPen(shade)
             axis.setLabel(_SHORT.get(name, MEASURES[name]), color=shade)
             axis.setRange(low, high)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:  # the theme has just recoloured the axes
-            for side, (_, shade, _, _) in self._axes.items():
-                self.getAxis(side).setTextPen(shade)
-        super().changeEvent(event)
 
     def show_epoch(self, epoch: float) -> None:
         if abs(self._x(epoch) - self._x(self._epoch)) >= 2:

@@ -1,4 +1,6 @@
 from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from PyQt6 import sip
@@ -7,6 +9,7 @@ from PyQt6.QtCore import QPointF, Qt
 from gridlab.data.distributions import generate
 from gridlab.lab.experiment import Experiment
 from gridlab.ui.dialogs.lattices import LatticeDialog
+from gridlab.ui.pictures import capture
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -21,7 +24,8 @@ def started(qtbot, lattices, seeds=2, data=None):
 
 
 def wait(qtbot, dialog):
-    qtbot.addWidget(dialog)
+    # qtbot's own reference is weak, and a dialog with no parent could be collected in mid-paint.
+    qtbot.addWidget(dialog, before_close_func=lambda _: dialog)
     qtbot.waitUntil(dialog.start_button.isEnabled, timeout=120_000)
     return dialog
 
@@ -29,7 +33,7 @@ def wait(qtbot, dialog):
 def test_it_recommends_and_a_click_on_a_seed_opens_that_run(qtbot):
     dialog = wait(qtbot, started(qtbot, "64, 8x8, 4x4x4"))
     assert dialog.verdict.text().startswith("Recommended: 8×8")
-    assert len(dialog.curves.listDataItems()) == 6
+    assert len(dialog.curves.lines) == 6
     table, row = dialog.table, dialog.table.topLevelItem(0)
     assert "±" in row.text(1)
     with qtbot.waitSignal(dialog.chosen) as chosen:
@@ -43,7 +47,7 @@ def test_a_click_on_a_curve_opens_its_run(qtbot, point):
     dialog = wait(qtbot, started(qtbot, "64, 8x8", seeds=1))
     curves = dialog.curves
     curves.grab()  # the view takes its range as it is painted
-    x, y = curves.listDataItems()[0].getData()
+    x, y = next(iter(curves.lines.values())).T
     at = curves.mapFromScene(curves.getViewBox().mapViewToScene(QPointF(x[point], y[point])))
     opened = []
     dialog.chosen.connect(opened.append)
@@ -85,3 +89,14 @@ def test_it_says_when_it_uses_a_sample(qtbot):
     dialog = LatticeDialog(None, replace(generate("square", 40_000), name="big"), Experiment())
     qtbot.addWidget(dialog)
     assert "sample of 30,000 of the 40,000 rows" in dialog.note.text()
+
+
+def test_the_exported_curves_need_no_stroke_that_svg_readers_may_lack(qtbot):
+    dialog = wait(qtbot, started(qtbot, "64, 8x8", seeds=1))
+    with qtbot.waitSignal(dialog.exported) as exported:
+        qtbot.mouseClick(dialog.export_button, LEFT)
+    svg = capture(exported.args[1], Path("curves.svg")).decode()
+    assert "chain of 64" in svg
+    groups = ElementTree.fromstring(svg).iterfind(".//{*}g")
+    stroked = [shape for group in groups if group.get("stroke") != "none" for shape in group]
+    assert {shape.get("vector-effect") for shape in stroked} - {None} == {"none"}

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from gridlab.kernels.compiler import as_input, inlined, kernel, summing_kernel
-from gridlab.kernels.simd import item, prefetch
+from gridlab.kernels.simd import LINE, item, prefetch
 from gridlab.kernels.threads import chunk_for, in_chunks, of_chunks
 
 # Beyond this the Gaussian is below 10⁻³⁰ and reaches no unit.
@@ -76,7 +76,7 @@ def _add_rows(
     (rows, features), width = values.shape, _width(sums, gaps)
     for row in range(rows):
         cell, at = np.uint64(item(cells, winners[row])), row * features + first
-        for f in range(0, width if width < features else 0, 16):
+        for f in range(0, width if width < features else 0, LINE):
             prefetch(values, at + _ROWS_AHEAD * features + f)
         if gaps:
             for f in range(width):

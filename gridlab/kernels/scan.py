@@ -14,6 +14,7 @@ from gridlab.kernels.compiler import inlined, kernel
 from gridlab.kernels.rows import squared_distance
 from gridlab.kernels.simd import (
     LANES,
+    LINE,
     absolute,
     any_below,
     any_nonzero,
@@ -34,7 +35,6 @@ transpose_one, transpose_four = transposer(1), transposer(4)
 
 STEP = 6  # units held in registers at once
 _STRIP = 128  # features summed apart, which keeps the bound on rounding tight
-_LINE = 16  # features in a line of the cache
 _EPSILON = 2.0**-24
 # A lane sums _TALLY + index over its close units, which gives both their number and who they are.
 _TALLY = 1 << 22
@@ -228,7 +228,7 @@ def _scan(
         for k in range(STEP):
             store(scratch, at + k * LANES, sums[k])
         for start in range(_STRIP, width, _STRIP):
-            if (fetched := fetched + _LINE) < len(plan.gain):  # wide rows load meanwhile
+            if (fetched := fetched + LINE) < len(plan.gain):  # wide rows load meanwhile
                 _fetch(coming, fetched)
             zeros = (zero, zero, zero, zero, zero, zero)
             sums = _products(plan.table, units, scratch, start, min(start + _STRIP, width), zeros)

@@ -24,6 +24,7 @@ if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
 # Two registers' worth, which hides the latency of a multiply-add.
 LANES = 32 if "+avx512f" in _FEATURES else 16
+LINE = 16  # floats in a line of the cache
 
 _INT, _LONG = ir.IntType(32), ir.IntType(64)
 
@@ -44,8 +45,8 @@ class _VectorModel(models.PrimitiveModel):
 def aligned(shape: tuple[int, ...]) -> np.ndarray:
     """An empty float32 array that starts on a cache line."""
     size = math.prod(shape)
-    block = np.empty(size + 16, np.float32)
-    start = -block.ctypes.data % 64 // 4
+    block = np.empty(size + LINE, np.float32)
+    start = -block.ctypes.data % (4 * LINE) // 4
     return block[start : start + size].reshape(shape)
 
 

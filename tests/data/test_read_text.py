@@ -173,7 +173,7 @@ def test_the_fast_way_gives_the_same_table(
     slow = read_data(path)
     monkeypatch.setattr(delimited, "BULK_BYTES", 0)
     if regular:
-        monkeypatch.delattr(delimited, "_watched")
+        monkeypatch.delattr(delimited, "open_text" if "utf-8" in encoding else "_watched")
     fast = read_data(path)
     assert_array_equal(slow.values[-1], expected)
     assert_array_equal(fast.values, slow.values)

@@ -194,7 +194,7 @@ class User:
 
     def give_path(self, path, settle=True):
         dialog = self.dialog(QFileDialog)
-        for _ in range(2):  # a dialog that is still listing its folder can garble the first try
+        for _ in range(2):  # now and then a new dialog stays open after the first try
             # Typing would do this too, but only in a window that has the keyboard's focus.
             dialog.findChild(QListView, "listView").clearSelection()
             self.type(dialog.findChild(QLineEdit, "fileNameEdit"), path, settle=False)

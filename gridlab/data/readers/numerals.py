@@ -51,12 +51,12 @@ class _Readings:
                 self.point[rows], self.comma[rows], missing[rows] = by_row.T
         either = np.where(np.isnan(self.point), self.comma, self.point)
         column = Column(name, either, missing, text)
-        self.marks = frozenset(
+        marks = frozenset(
             mark
             for mark, other in ((".", self.comma), (",", self.point))
             if column.numeric and (np.isnan(other) & ~np.isnan(either)).any()
         )
-        self.column = replace(column, coded=coded and column.whole, marks=self.marks)
+        self.column = replace(column, coded=coded and column.whole, marks=marks)
 
     def _read_plain(self, rows: slice, joined: str) -> bool:
         """The shortcut for a block of bare numbers, of which some prove the decimal mark."""
@@ -80,14 +80,18 @@ class _Readings:
 
     def settle(self, elsewhere: set[str], point_is_usual: bool) -> Column:
         """Decide by the column's other cells, else by the marks of the other columns."""
-        marks = self.marks or elsewhere
+        marks = self.column.marks or elsewhere
         if len(marks) == 1:
             return self.under(next(iter(marks)))
         doubtful = np.flatnonzero((self.point < self.comma) | (self.point > self.comma))
         cells = self.column.cells(doubtful[:1000])
         if not cells or not self.column.numeric:
             return self.column
-        if point_is_usual and "," not in self.marks and not any("," in cell for cell in cells):
+        if (
+            point_is_usual
+            and "," not in self.column.marks
+            and not any("," in cell for cell in cells)
+        ):
             return self.column
         row = doubtful[0]
         doubt = (
@@ -109,9 +113,9 @@ def parse_columns(
     for index, (name, text) in enumerate(zip(names, texts, strict=True)):
         monitor.report(index / len(names))
         read = _Readings(name, text, monitor)
-        marks |= read.marks
-        if decimal or len(read.marks) == 1:
-            columns.append(read.under(decimal or next(iter(read.marks))))
+        marks |= (own := read.column.marks)
+        if decimal or len(own) == 1:
+            columns.append(read.under(decimal or next(iter(own))))
         else:
             columns.append(read)
     return [

@@ -16,10 +16,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from gridlab.errors import GridlabError
 from gridlab.maps.map import unmasked
 from gridlab.measures.clusters import check_coarseness
-from gridlab.training.automatic import tree_of
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.methods import train
-from gridlab.training.settings import MAX_SEED
+from gridlab.training.settings import MAX_SEED, TrainingSettings
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet
 
@@ -27,7 +26,7 @@ from gridlab.training.training_set import TrainingSet
 class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """An argument left at None takes the default of the setting that it stands for."""
 
-    _settings: type[SomSettings] | type[IggSettings]
+    _settings: type[TrainingSettings]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train on the rows of `X`, in which NaN is a missing value."""
@@ -168,7 +167,7 @@ class IGG(ClusterMixin, _MapEstimator):
         return arguments
 
     def _after_fit(self, values: np.ndarray, rows: TrainingSet) -> None:
-        tree = tree_of(rows, rows.space.inward(self.map_.weights))
+        tree = rows.cluster_tree(rows.space.inward(self.map_.weights))
         self.clusters_ = tree.clusters(self.coarseness)
         self.labels_ = self.clusters_.of_rows(self.map_.two_nearest(values))
 

@@ -20,7 +20,7 @@ PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
 WINDOW = """
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
-from gridlab.commands.recipe import as_command
+from gridlab.commands.options.recipe import as_command
 from gridlab.ui.icons import application_icon
 from gridlab.ui.window import MainWindow
 

@@ -19,7 +19,7 @@ _DATA, _MAP = (135, 150, 170, 110), (20, 135, 210, 255)
 
 def thumbnail(entry: Entry) -> Image.Image:
     result = result_of(next(iter(entry.maps.values())), entry.dataset(), seed=0)
-    data, map = result.data, result.reading.map
+    data, map = result.data, result.measurement.map
     if data.image:
         pixels = position_colours(map.lattice)[result.winners]
         picture = Image.fromarray(pixels.reshape(data.image.height, data.image.width, 3))

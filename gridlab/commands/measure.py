@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
-from gridlab.commands.inputs import add_data_arguments, data_from
-from gridlab.commands.report import add_report_options, print_report
-from gridlab.commands.settings import add_setting
+from gridlab.commands.options.data import add_data_arguments, data_from
+from gridlab.commands.options.report import add_report_options, print_report
+from gridlab.commands.options.settings import add_setting
 from gridlab.data.dataset import Dataset
 from gridlab.data.scaling import ScalingMethod
 from gridlab.errors import GridlabError
@@ -15,7 +15,6 @@ from gridlab.lab.exports.placing import matched
 from gridlab.lab.importing import MAP_SUFFIXES, LatticeName, imported_map
 from gridlab.lab.session import Session
 from gridlab.maps.map import Map
-from gridlab.measures.product import topographic_product
 from gridlab.measures.topography import topography
 
 
@@ -46,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     if args.max_age is not None:
         max_age = None if args.max_age == "auto" else Experiment.of(max_age=args.max_age).max_age
     measured = topography(map, data.values, max_age, finite=data.finite)
-    print_report(data, measured, topographic_product(map), args.json)
+    print_report(data, measured, args.json)
 
 
 def _foreign(args: argparse.Namespace) -> tuple[Map, Dataset, None]:

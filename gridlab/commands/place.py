@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from gridlab.commands.inputs import add_data_arguments, data_from
+from gridlab.commands.options.data import add_data_arguments, data_from
 from gridlab.lab.exports.placing import place
 from gridlab.lab.files import check_writable
 from gridlab.lab.session import Session

@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 from gridlab.commands.export import add_export_options, check_exports, exports_from, write_exports
-from gridlab.commands.inputs import add_data_arguments, data_from
-from gridlab.commands.recipe import add_course_options, spelt
-from gridlab.commands.report import add_report_options, print_report
-from gridlab.commands.settings import add_experiment_options, experiment_from
+from gridlab.commands.options.data import add_data_arguments, data_from
+from gridlab.commands.options.recipe import add_course_options, spelt
+from gridlab.commands.options.report import add_report_options, print_report
+from gridlab.commands.options.settings import add_experiment_options, experiment_from
 from gridlab.errors import GridlabError
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
@@ -55,9 +55,7 @@ def run(args: argparse.Namespace) -> None:
     if args.output:
         session.save(args.output)
     write_exports(run, exports)
-    reading = run.measure()
-    assert reading.product is not None
-    print_report(session.data, reading.topography, reading.product, args.json)
+    print_report(session.data, run.topography(), args.json)
 
 
 def _train(run: Run, until: Moment | None) -> None:

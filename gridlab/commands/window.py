@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
             "see `gridlab train --help`."
         )
     with quick_imports():
-        from gridlab.commands.recipe import as_command
+        from gridlab.commands.options.recipe import as_command
         from gridlab.ui.application import run_application
 
     return run_application(args.files, as_command)

@@ -7,19 +7,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gridlab.data.assemble import assemble
 from gridlab.data.dataset import Dataset
-from gridlab.data.matching import assemble_like
-from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers import arrays, delimited, parquet, sheets
+from gridlab.data.readers.assemble import assemble
 from gridlab.data.readers.bundled import read_bundled
 from gridlab.data.readers.images import assemble_image
+from gridlab.data.readers.matching import assemble_like
 from gridlab.data.readers.raster import IMAGE_SUFFIXES, Raster, read_raster, scene_prefix
-from gridlab.data.roles import Choice, choose_roles
+from gridlab.data.readers.roles import Choice, choose_roles
+from gridlab.data.readers.table import Table
 from gridlab.data.source import Source, checksum
-from gridlab.data.table import Table
 from gridlab.errors import GridlabError
+from gridlab.progress import report, stage, watched
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -54,7 +54,8 @@ def read_data(
     issued as a `ReadWarning`.
     """
     source = Source(_absolute(paths), ReadOptions.of(**options))
-    return _warned(read_source(source, Monitor(progress, cancelled)))
+    with watched(cancelled, progress):
+        return _warned(read_source(source))
 
 
 def read_text(text: str, **options: Any) -> Dataset:
@@ -62,42 +63,37 @@ def read_text(text: str, **options: Any) -> Dataset:
     return _warned(read_source(Source(options=ReadOptions.of(**options), text=text)))
 
 
-def read_source(source: Source, monitor: Monitor = UNWATCHED) -> Dataset:
+def read_source(source: Source) -> Dataset:
     """Read what `source` names, with its options."""
-    return load(source, monitor.part(0, 0.9)).dataset(monitor.part(0.9, 1))
+    with stage(0, 0.9):
+        loaded = load(source)
+    with stage(0.9, 1):
+        return loaded.dataset()
 
 
-def read_like(
-    paths: Paths,
-    trained: Dataset,
-    *,
-    progress: Callable[[float], None] | None = None,
-    cancelled: Callable[[], bool] | None = None,
-    **options: Any,
-) -> Dataset:
+def read_like(paths: Paths, trained: Dataset, **options: Any) -> Dataset:
     """Read a file so that it has the features of `trained`, in their order.
 
     Columns are matched by name and bands by order. Categories and missing codes carry over, and
     so does a given decimal mark unless the file shows its own.
     """
-    files, monitor = _absolute(paths), Monitor(progress, cancelled)
+    files = _absolute(paths)
     before = trained.source or Source()
     carried = {"nodata"} | (LAYOUT_OPTIONS if files == before.paths else set())
     kept = {name: value for name, value in before.options.given().items() if name in carried}
-    loaded = load(Source(files, ReadOptions.of(**kept | options)), monitor.part(0, 0.9))
-    monitor = monitor.part(0.9, 1)
+    loaded = load(Source(files, ReadOptions.of(**kept | options)))
     mark = None if loaded.source.options.decimal else before.options.decimal
     if mark and isinstance(loaded.content, Table) and not loaded.content.marks:
-        loaded = load(Source(files, ReadOptions.of(**kept | options | {"decimal": mark})), monitor)
+        loaded = load(Source(files, ReadOptions.of(**kept | options | {"decimal": mark})))
     if isinstance(loaded.content, Table):
-        return _warned(assemble_like(loaded.content, trained, loaded.source, loaded.name, monitor))
+        return _warned(assemble_like(loaded.content, trained, loaded.source, loaded.name))
     count, needed = len(loaded.content.bands), len(trained.features)
     if not loaded.source.options.bands and count != needed:
         bands = before.options.bands if max(before.options.bands, default=0) <= count else []
         loaded = loaded.using(loaded.source.options.model_copy(update={"bands": bands}))
     if (count := len(loaded.source.options.bands) or count) != needed:
         raise GridlabError(f"The map was trained on {needed} bands, but the image has {count}.")
-    return _warned(replace(loaded.dataset(monitor), features=list(trained.features)))
+    return _warned(replace(loaded.dataset(), features=list(trained.features)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,29 +119,29 @@ class Loaded:
         table = self.content
         return choose_roles(table, self.source.options) if isinstance(table, Table) else []
 
-    def dataset(self, monitor: Monitor = UNWATCHED, choices: list[Choice] | None = None) -> Dataset:
+    def dataset(self, choices: list[Choice] | None = None) -> Dataset:
         if isinstance(self.content, Raster):
-            data = assemble_image(self.content, self.source, self.name, monitor)
+            data = assemble_image(self.content, self.source, self.name)
         else:
             choices = choices or self.choices()
             # `read_like` looks the codes up by name, so numbers and ranges are spelled out.
             codes = {choice.column.name: choice.codes for choice in choices if choice.codes}
             source = self.using(self.source.options.model_copy(update={"column_missing": codes}))
-            data = assemble(self.content, choices, source.source, self.name, monitor)
-        monitor.report(1)
+            data = assemble(self.content, choices, source.source, self.name)
+        report(1)
         return data
 
 
-def load(source: Source, monitor: Monitor = UNWATCHED) -> Loaded:
+def load(source: Source) -> Loaded:
     if source.example is not None:
         return Loaded(read_bundled(source.example), source)
     if source.text is not None:
-        return Loaded(delimited.read_pasted(source.text, source.options, monitor), source)
+        return Loaded(delimited.read_pasted(source.text, source.options), source)
     if not source.paths:
         raise GridlabError("No file was given.")
     try:
-        content = _read_files(source.paths, source.options, monitor)
-        return Loaded(content, replace(source, checksum=checksum(source.paths, monitor)))
+        content = _read_files(source.paths, source.options)
+        return Loaded(content, replace(source, checksum=checksum(source.paths)))
     except OSError as error:
         name = error.filename or source.paths[0]
         raise GridlabError(f"Cannot read {name}: {error.strerror or error}.") from error
@@ -161,7 +157,7 @@ def is_text(path: Path) -> bool:
     return not is_image(path) and _READERS.get(path.suffix.lower()) in (None, delimited.read)
 
 
-def _read_files(paths: tuple[Path, ...], options: ReadOptions, monitor: Monitor) -> Table | Raster:
+def _read_files(paths: tuple[Path, ...], options: ReadOptions) -> Table | Raster:
     for path in paths:
         size = path.stat().st_size
         if not path.is_file():
@@ -171,10 +167,10 @@ def _read_files(paths: tuple[Path, ...], options: ReadOptions, monitor: Monitor)
         if size > MAX_FILE_BYTES:
             raise GridlabError(f"{path.name} is larger than the limit, {MAX_FILE_BYTES >> 30} GB.")
     if all(is_image(path) for path in paths):
-        return read_raster(paths, monitor)
+        return read_raster(paths)
     if len(paths) > 1:
         raise GridlabError("Several files can be opened together only as the bands of an image.")
-    return _READERS.get(paths[0].suffix.lower(), delimited.read)(paths[0], options, monitor)
+    return _READERS.get(paths[0].suffix.lower(), delimited.read)(paths[0], options)
 
 
 def _absolute(paths: Paths) -> tuple[Path, ...]:

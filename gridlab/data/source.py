@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.data.options import ReadOptions
 from gridlab.errors import GridlabError
+from gridlab.progress import check_interrupted
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class Source:
             raise GridlabError(f"The contents of {names} have changed since they were read.")
 
 
-def checksum(paths: Sequence[Path], monitor: Monitor = UNWATCHED) -> str:
+def checksum(paths: Sequence[Path]) -> str:
     """The length and CRC-32 of the files' bytes: enough to notice an edit, and quick."""
     size = crc = 0
     for path in paths:
         with path.open("rb") as file:
             while block := file.read(1 << 22):
-                monitor.check()
+                check_interrupted()
                 size, crc = size + len(block), zlib.crc32(block, crc)
     return f"{size}:{crc:08x}"

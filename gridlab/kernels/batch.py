@@ -18,7 +18,7 @@ _BAND = 192  # features
 _ROWS_AHEAD = 12
 
 
-class Table(Protocol):
+class Tabular(Protocol):
     """A lattice whose units sit in the cells of a rectangular table."""
 
     cells: np.ndarray
@@ -32,7 +32,7 @@ def batch_weights(
     gaps: bool,
     winners: np.ndarray,
     weights: np.ndarray,
-    table: Table,
+    table: Tabular,
     sigma: float,
 ) -> np.ndarray:
     """The next weights. A unit that no neighbourhood reaches keeps its own."""

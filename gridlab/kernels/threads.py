@@ -6,18 +6,15 @@ of threads, so neither does any result.
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
-from gridlab.errors import Interrupted
+from gridlab.progress import check_interrupted
 
 T = TypeVar("T")
-
-_cancelled: ContextVar[Callable[[], bool]] = ContextVar("cancelled", default=lambda: False)
 
 
 def thread_count() -> int:
@@ -36,38 +33,21 @@ if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but none
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-@contextmanager
-def interruptible(cancelled: Callable[[], bool]) -> Iterator[None]:
-    """Within this context, long work raises `Interrupted` soon after `cancelled()` turns true."""
-    token = _cancelled.set(cancelled)
-    try:
-        yield
-    finally:
-        _cancelled.reset(token)
-
-
-def check_interrupted() -> None:
-    if _cancelled.get()():
-        raise Interrupted
-
-
 def _hand_over(work: Callable[[], None]) -> Future[None]:
     try:
-        return _pool().submit(work)
+        return _pool().submit(copy_context().run, work)
     except RuntimeError as error:  # there is no room for another thread's stack
         raise MemoryError from error
 
 
 def in_chunks(work: Callable[[int, int], object], count: int, chunk: int) -> None:
     """Call `work(start, stop)` over range(count), `chunk` at a time, on every thread."""
-    cancelled = _cancelled.get()
     starts = iter(range(0, count, chunk))
 
     def drain() -> None:
         try:
             for start in starts:
-                if cancelled():
-                    raise Interrupted
+                check_interrupted()
                 work(start, min(start + chunk, count))
         finally:
             for _ in starts:  # after an error the other threads find nothing left

@@ -16,13 +16,13 @@ _PROBES = 25  # rows around which the density of the data is taken
 
 
 class Retune(Settings):
-    """New values for some of the training settings."""
+    """New values for some of the training settings. With none, today's rule takes over."""
 
     kind: Literal["retune"] = "retune"
     changes: dict[str, Any]
 
     def __str__(self) -> str:
-        return f"A change of {', '.join(self.changes)}"
+        return f"A change of {', '.join(self.changes) or 'rule'}"
 
 
 class Drag(Settings):

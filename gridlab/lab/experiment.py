@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gridlab.data.scaling import ScalingMethod
 from gridlab.training.igg_settings import IggSettings
-from gridlab.training.methods import MethodSettings
+from gridlab.training.methods import METHODS, MethodSettings
 from gridlab.training.settings import Settings, marked, setting
 
 
@@ -40,11 +40,11 @@ class Experiment(Settings):
         old, new = self.training, other.training
         if type(old) is not type(new) or self.scaling != other.scaling:
             return True
-        return any(marked(type(old), name, "fresh") for name in old.differences(new))  # type: ignore[arg-type]
+        return any(marked(type(old), name, "fresh") for name in old.differences(new))
 
     def titled(self) -> dict[str, Any]:
         """Every setting under the name that the window gives it."""
-        titled: dict[str, Any] = {"Method": self.training.kind.upper()}
+        titled: dict[str, Any] = {"Method": METHODS[self.training.kind].title}
         for group in (self.training, self):
             fields = type(group).model_fields
             titled |= {title: value for name, value in group if (title := fields[name].title)}

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gridlab.lab.reading import Reading, Record
+from gridlab.lab.measurement import Measurement
 from gridlab.lab.run import Run
 from gridlab.lab.snapshot import Snapshot
 from gridlab.lab.timeline import Mark, Segment
+from gridlab.measures.catalogue import Figures
 from gridlab.training.state import State
 
 
@@ -16,12 +17,12 @@ def _stretches(run: Run) -> Iterator[tuple[Segment, float]]:
     return zip(path, [*(each.states[0].progress for each in path[1:]), float("inf")], strict=True)
 
 
-def records(run: Run) -> list[Record]:
+def records(run: Run) -> list[Figures]:
     return [
         record
         for segment, end in _stretches(run)
         for _, record in sorted(segment.records.items())
-        if record.epoch <= end
+        if record["epoch"] <= end
     ]
 
 
@@ -47,13 +48,13 @@ def unrecorded(run: Run) -> Iterator[tuple[Segment, State[Any]]]:
                 yield segment, state
 
 
-def record(run: Run, segment: Segment, state: State[Any]) -> Reading:
-    reading = Reading.live(run.map_of(state), state, segment.material, run.max_age)
-    run.timeline.record(segment, state.moment, reading.record())
-    return reading
+def record(run: Run, segment: Segment, state: State[Any]) -> Measurement:
+    measurement = Measurement.live(run.map_of(state), state, segment.prepared, run.max_age)
+    run.timeline.record(segment, state.moment, measurement.record())
+    return measurement
 
 
-def complete(run: Run) -> list[Record]:
+def complete(run: Run) -> list[Figures]:
     """The history, with every checkpoint measured."""
     for segment, state in list(unrecorded(run)):
         record(run, segment, state)

@@ -13,7 +13,7 @@ from gridlab.data.scaling import Scaling, ScalingMethod
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.exports.codebook import Codebook, one_word, parse_codebook
-from gridlab.lab.material import Material
+from gridlab.lab.prepared import PreparedData
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
 from gridlab.maps.lattice import Regular
@@ -152,7 +152,7 @@ def fine_tuning(map: Map) -> Experiment:
 def imported_run(map: Map, data: Dataset, experiment: Experiment) -> Run:
     """A run of `experiment` that starts from `map`, and keeps its scale."""
     space = TrainingSet.of(data.values, map.scale).space
-    run = Run.start(Material(data, space), experiment)
+    run = Run.start(PreparedData(data, space), experiment)
     run.segment.states[0] = replace(run.state, weights=space.inward(map.weights))
     return Run(experiment, run.timeline, imported=map)
 

@@ -1,6 +1,6 @@
 """Which lattice fits the data? Several are trained over several seeds and measured alike."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ import numpy as np
 from gridlab.data.dataset import Dataset
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.material import Material
+from gridlab.lab.prepared import PreparedData
 from gridlab.maps.shapes import default_units, format_shape, shape_for
+from gridlab.measures.catalogue import Figures, figures_of
 from gridlab.measures.evidence import ROWS_A_UNIT
 from gridlab.measures.phi import Phi
-from gridlab.measures.product import topographic_product
 from gridlab.measures.topography import Topography, topography
 from gridlab.training.methods import train
 from gridlab.training.settings import MAX_SEED
@@ -27,30 +27,6 @@ _MOST_UNITS = 256
 _SIGMA_END = 0.5
 # Links that no row has made yet are put at up to this many times those that one row has made.
 _UNSEEN = 2
-
-
-class Figure(NamedTuple):
-    of: Callable[[Topography], float]
-    help: str
-
-
-FIGURES = {
-    "Φ(0)": Figure(lambda t: t.phi(0), "Φ(1) + Φ(−1). It is 0 where the topology is preserved."),
-    "Φ(1)": Figure(lambda t: t.phi(1), "Folds: links between units that are not neighbours."),
-    "Φ(−1)": Figure(lambda t: t.phi(-1), "Tears: connections that no row witnesses."),
-    "k⁺": Figure(lambda t: t.k_plus, "The range of the largest fold."),
-    "k⁻": Figure(lambda t: t.k_minus, "The range of the largest tear."),
-    "P": Figure(
-        lambda t: topographic_product(t.map),
-        "The topographic product. On flat data it is below 0 for too few dimensions.",
-    ),
-    "Quantization error": Figure(
-        lambda t: t.quantization_error, "The mean distance of a row from its unit."
-    ),
-    "Topographic error": Figure(
-        lambda t: t.topographic_error, "The share of rows whose two nearest units lie apart."
-    ),
-}
 
 
 class Candidate(NamedTuple):
@@ -93,7 +69,7 @@ class Trial:
     candidate: Candidate
     experiment: Experiment
     phi: Phi
-    figures: dict[str, float]
+    figures: Figures
     # The least and the most that Φ(0) may come to on many more rows.
     bounds: tuple[float, float]
     sparse: bool  # the rows are too few for the bounds themselves
@@ -111,14 +87,14 @@ class Comparison:
             raise GridlabError("A comparison needs at least two different lattices.")
 
     def trials(self) -> Iterator[Trial]:
-        """Every lattice with the first seed, then with the next. It heeds `interruptible`."""
-        material, values = Material.of(self.data, self.experiment.scaling), self.data.values
-        rows = material.rows
+        """Every lattice with the first seed, then with the next. It heeds `watched`."""
+        prepared, values = PreparedData.of(self.data, self.experiment.scaling), self.data.values
+        rows = prepared.rows
         if len(values) > MOST_ROWS:
             chosen = np.random.default_rng(0).choice(len(values), MOST_ROWS, replace=False)
             values = values[np.sort(chosen)]
-            rows = TrainingSet.within(values, material.space)
-            material.release()
+            rows = TrainingSet.within(values, prepared.space)
+            prepared.release()
         for offset in range(self.seeds):
             seed = (self.experiment.training.seed + offset) % (MAX_SEED + 1)
             for candidate in self.candidates:
@@ -128,7 +104,7 @@ class Comparison:
                     candidate,
                     self.experiment.changed(training=settings),
                     measured.phi,
-                    {name: figure.of(measured) for name, figure in FIGURES.items()},
+                    figures_of(measured),
                     _bounds(measured),
                     measured.evidence.sparse,
                 )

@@ -22,7 +22,7 @@ class Recommendation(NamedTuple):
 def recommend(trials: Sequence[Trial]) -> Recommendation:
     """The lattice with the lowest Φ(0), unless more rows or other seeds could overturn that."""
     groups = by_candidate(trials)
-    best, *others = sorted(groups, key=lambda each: _mean(groups[each], "Φ(0)"))
+    best, *others = sorted(groups, key=lambda each: _mean(groups[each], "phi0"))
     if any(trial.sparse for trial in trials):
         return Recommendation(
             None,
@@ -33,7 +33,7 @@ def recommend(trials: Sequence[Trial]) -> Recommendation:
     close = [other for other in others if not _leads(groups[best], groups[other])]
     # Two lattices of one dimension may tie, and that dimension still be the answer.
     rivals = [other for other in close if other.dimensions != best.dimensions]
-    phi, folds = _mean(groups[best], "Φ(0)"), _mean(groups[best], "Φ(1)")
+    phi, folds = _mean(groups[best], "phi0"), _mean(groups[best], "phi_folds")
     # Folds outweigh tears even on the most dimensions that were tried.
     outgrown = best.dimensions >= max(other.dimensions for other in others) and folds > max(
         1, phi / 2
@@ -53,7 +53,7 @@ def recommend(trials: Sequence[Trial]) -> Recommendation:
     )
     text = (
         f"Recommended: {best}, a {best.dimensions}-D lattice. Its Φ(0) is {phi:.2f} against "
-        f"{_mean(groups[beaten], 'Φ(0)'):.2f} for {beaten}, a lead that neither the seeds nor the "
+        f"{_mean(groups[beaten], 'phi0'):.2f} for {beaten}, a lead that neither the seeds nor the "
         "number of rows explains."
     )
     if close:

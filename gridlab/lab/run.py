@@ -11,13 +11,13 @@ from gridlab.data.scaling import default_scaling
 from gridlab.errors import GridlabError
 from gridlab.lab.edits import Drag, Edit, Retune, Stroke
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.material import Material
-from gridlab.lab.reading import Reading
+from gridlab.lab.measurement import Measurement
+from gridlab.lab.prepared import PreparedData
 from gridlab.lab.timeline import Segment, Timeline, moment_at
 from gridlab.maps.map import Map
 from gridlab.measures.clusters import Clusters, ClusterTree
-from gridlab.training.automatic import tree_of
-from gridlab.training.methods import TRAINERS
+from gridlab.measures.topography import Topography
+from gridlab.training.methods import METHODS
 from gridlab.training.state import Events, Moment, Phase, State
 from gridlab.training.trainer import Trainer
 
@@ -43,27 +43,29 @@ class Run:
         self._undone: list[Segment] = []
 
     @classmethod
-    def start(cls, data: Dataset | Material, experiment: Experiment) -> "Run":
-        material = data if isinstance(data, Material) else Material.of(data, experiment.scaling)
-        material.check_present()
-        trainer = TRAINERS[experiment.training.kind](material.rows)
+    def start(cls, data: Dataset | PreparedData, experiment: Experiment) -> "Run":
+        prepared = (
+            data if isinstance(data, PreparedData) else PreparedData.of(data, experiment.scaling)
+        )
+        prepared.check_present()
+        trainer = METHODS[experiment.training.kind](prepared.rows)
         state = trainer.start(experiment.training)
-        root = Segment(material, experiment.training, [state])
+        root = Segment(prepared, experiment.training, [state])
         return cls(experiment, Timeline.starting(root, trainer.expected_epochs(state)))
 
     # The present
 
     @property
-    def material(self) -> Material:
-        return self.segment.material
+    def prepared(self) -> PreparedData:
+        return self.segment.prepared
 
     @property
     def data(self) -> Dataset:
-        return self.material.data
+        return self.prepared.data
 
     @property
     def trainer(self) -> Trainer[Any]:
-        return TRAINERS[self.state.settings.kind](self.material.rows)
+        return METHODS[self.state.settings.kind](self.prepared.rows)
 
     @property
     def experiment(self) -> Experiment:
@@ -81,43 +83,63 @@ class Run:
     def map_of(self, state: State[Any]) -> Map:
         if self.imported and state is self.timeline.segments[0].states[0]:
             return self.imported
-        return self.material.space.map(state.lattice, state.weights)
+        return self.prepared.space.map(state.lattice, state.weights)
 
     @property
     def finished(self) -> bool:
-        return self.trainer.phase(self.state) is Phase.FINISHED and not self._next_segment()
+        if self._next_segment() or not self._replayable:
+            return False
+        return self.trainer.phase(self.state) is Phase.FINISHED
 
     @property
     def untouched(self) -> bool:
         """Whether nothing would be lost with this run."""
         return not self.imported and [len(each.states) for each in self.timeline.segments] == [1]
 
-    def measure(self) -> Reading:
+    def measure(self) -> Measurement:
         """Every measure of the present map, on all the rows."""
-        return Reading.full(self.map, self.state, self.material, self.max_age).with_product()
+        return Measurement.full(self.map, self.state, self.prepared, self.max_age).completed()
+
+    def topography(self) -> Topography:
+        self.prepared.check_present()
+        return Measurement.full(self.map, self.state, self.prepared, self.max_age).topography
 
     def clusters(self) -> Clusters:
         return self.cluster_tree(self.state).clusters(self.first.coarseness)
 
     def cluster_tree(self, state: State[Any]) -> ClusterTree:
         """The clusters that automatic IGG trains by, for any method."""
-        return tree_of(self.material.rows, state.weights)
+        return self.prepared.rows.cluster_tree(state.weights)
 
     # Forward
 
     def advance(self, until: Moment | None = None) -> None:
         """Train for one short slice. Edits that lie ahead on the branch are made on the way."""
-        self.material.check_present()
+        self.prepared.check_present()
         limits = [self.timeline.next_checkpoint(self.state), until]
         if following := self._next_segment():
             limits.append(following.start)
-        if not self.trainer.reached(self.state, limit := min(filter(None, limits))):
+        if self.segment.archived:
+            self._show_next_checkpoint()
+        elif not self.trainer.reached(self.state, limit := min(filter(None, limits))):
             self.state = self.trainer.advance(self.state, limit)
             self.timeline.extend(self.segment, self.state)
-        while (following := self._next_segment()) and self.trainer.reached(
-            self.state, following.start
-        ):
+        while (following := self._next_segment()) and self.state.moment >= following.start:
             self.segment, self.state = following, following.states[0]
+
+    def _show_next_checkpoint(self) -> None:
+        later = [state for state in self.segment.states if state.moment > self.state.moment]
+        if (following := self._next_segment()) and self.state.moment >= following.start:
+            return
+        if later:
+            self.state = later[0]
+        elif not self.finished:
+            self.edit(Retune(changes={}))
+
+    @property
+    def _replayable(self) -> bool:
+        """Whether the moments that follow the present can be trained, and not only shown."""
+        return not self.segment.archived or self.state is self.leaf.states[-1]
 
     def _next_segment(self) -> Segment | None:
         path = self.leaf.path()
@@ -148,19 +170,22 @@ class Run:
 
     def seek(self, moment: Moment) -> None:
         self.jump(moment, lambda state: state.moment)
-        self.run_to(moment)
+        if self._replayable:
+            self.run_to(moment)
 
     def scrub(self, progress: float) -> Iterator[None]:
         """Go to a point given in epochs: first to the nearest stored state, then slice by slice."""
         self.jump(progress, lambda state: state.progress)
         yield
-        while not self.finished and self.state.moment < (until := moment_at(self.state, progress)):
+        while self._replayable and not self.finished:
+            if self.state.moment >= (until := moment_at(self.state, progress)):
+                return
             self.advance(until)
             yield
 
     def seek_sample(self, samples: int) -> None:
         self.jump(samples, lambda state: state.samples)
-        while not self.finished and (left := samples - self.state.samples) > 0:
+        while self._replayable and not self.finished and (left := samples - self.state.samples) > 0:
             epoch, step = self.state.moment
             if left < self.state.epoch_samples and self.state.settings.batch:
                 return  # the epoch cannot be split
@@ -198,8 +223,8 @@ class Run:
 
     def edit(self, edit: Edit) -> None:
         """Change the run from here on. Whatever lay ahead stays, as another branch."""
-        self.material.check_present()
-        material, settings, state = self.material, self.segment.settings, self.state
+        self.prepared.check_present()
+        prepared, settings, state = self.prepared, self.segment.settings, self.state
         match edit:
             case Retune():
                 settings = settings.changed(**edit.changes)
@@ -209,15 +234,17 @@ class Run:
             case Drag():
                 state = replace(state, weights=self._dragged(edit))
             case Stroke():
-                material = Material(edit.applied(self.data), material.space)
-                _check_near(material.rows.values)
-                self.material.release()
+                prepared = PreparedData(edit.applied(self.data), prepared.space)
+                _check_near(prepared.rows.values)
+                self.prepared.release()
                 # Painted data are no distribution, but they must not be scaled anew for that.
                 scaling = self.first.scaling or default_scaling(self.data)
                 self.first = self.first.changed(scaling=scaling)
                 state = replace(state, events=Events(grown=state.events.grown))
+        if self.segment.archived:
+            state = self.trainer.adopted(state)
         self.segment.pin(self.state)
-        self.leaf = Segment(material, settings, [state], self.segment, edit)
+        self.leaf = Segment(prepared, settings, [state], self.segment, edit)
         self.timeline.segments.append(self.leaf)
         self.segment, self.state, self._undone = self.leaf, state, []
 
@@ -225,7 +252,7 @@ class Run:
         weights = self.state.weights.copy()
         if drag.unit >= len(weights) or len(drag.to) != weights.shape[1]:
             raise GridlabError(f"The map has no unit {drag.unit} with {len(drag.to)} features.")
-        weights[drag.unit] = self.material.space.inward(np.array(drag.to))
+        weights[drag.unit] = self.prepared.space.inward(np.array(drag.to))
         _check_near(weights)
         return weights
 

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from gridlab.data.dataset import Dataset
-from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.lab.edits import Retune
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.material import Material
-from gridlab.lab.reading import Reading
+from gridlab.lab.measurement import Measurement
+from gridlab.lab.prepared import PreparedData
 from gridlab.lab.run import Run
 from gridlab.lab.snapshot import Snapshot
 from gridlab.lab.storage import referred_data, session_file
 from gridlab.lab.storage.archive import DOCUMENT
+from gridlab.maps.lattice import Regular
 from gridlab.maps.map import Map
+from gridlab.training.methods import METHODS
 
 SUFFIX = ".gridlab"
 
@@ -52,7 +53,7 @@ class Session:
         """Open a saved session. Large data are read from their own file, if it can be found."""
         session = cls(*session_file.read(Path(path)))
         if find_data:
-            referred_data.find(session.materials(), Path(path).parent)
+            referred_data.find(session.prepared_sets(), Path(path).parent)
         return session
 
     def save(self, path: str | PathLike[str], *, data_folder: Path | None = None) -> None:
@@ -75,11 +76,11 @@ class Session:
     def runs(self) -> list[Run]:
         return session_file.Contents(self.run, self.rival, self.snapshots, self.view).runs()
 
-    def materials(self) -> list[Material]:
-        return list({each.material: None for run in self.runs() for each in run.timeline.segments})
+    def prepared_sets(self) -> list[PreparedData]:
+        return list({each.prepared: None for run in self.runs() for each in run.timeline.segments})
 
-    def locate_data(self, paths: Sequence[Path], monitor: Monitor = UNWATCHED) -> None:
-        referred_data.locate(self.materials(), paths, monitor)
+    def locate_data(self, paths: Sequence[Path]) -> None:
+        referred_data.locate(self.prepared_sets(), paths)
 
     def configure(self, experiment: Experiment) -> None:
         """Take other settings: in the middle of the run where that can be, otherwise afresh."""
@@ -87,11 +88,11 @@ class Session:
         changes = dict(experiment.training) != dict(run.experiment.training)
         if run.experiment.needs_fresh_start(experiment) or (changes and run.untouched):
             same_space = experiment.scaling == run.first.scaling and not run.imported
-            run.material.check_present()
-            self.replace_run(Run.start(run.material if same_space else run.data, experiment))
+            run.prepared.check_present()
+            self.replace_run(Run.start(run.prepared if same_space else run.data, experiment))
             return
         if changes:
-            run.edit(Retune(changes=run.experiment.training.differences(experiment.training)))  # type: ignore[arg-type]
+            run.edit(Retune(changes=run.experiment.training.differences(experiment.training)))
         run.measure_as(experiment)
 
     def replace_run(self, run: Run) -> None:
@@ -103,21 +104,21 @@ class Session:
         self.run = run
         if self.rival and not _same_data(self.rival, run):
             self.drop_rival()
-        in_use = [each.material for each in (run, self.rival) if each]
-        for material in self.materials():
-            if material not in in_use:
-                material.release()
+        in_use = [each.prepared for each in (run, self.rival) if each]
+        for prepared in self.prepared_sets():
+            if prepared not in in_use:
+                prepared.release()
 
     def _keep(self, run: Run) -> None:
         """Make sure that a snapshot leads back to `run`. Its timeline then holds the rest."""
         if not run.untouched and not any(snapshot.run is run for snapshot in self.snapshots):
             tip = run.leaf.states[-1]
-            reading = Reading.live(run.map_of(tip), tip, run.leaf.material, run.max_age)
+            measurement = Measurement.live(run.map_of(tip), tip, run.leaf.prepared, run.max_age)
             run.go_to(run.leaf, tip)
-            self.snapshots.append(Snapshot.of(run, f"Earlier run: {title(run)}", reading))
+            self.snapshots.append(Snapshot.of(run, f"Earlier run: {title(run)}", measurement))
 
-    def take_snapshot(self, name: str, reading: Reading | None = None) -> Snapshot:
-        self.snapshots.append(Snapshot.of(self.run, name, reading or self.run.measure()))
+    def take_snapshot(self, name: str, measurement: Measurement | None = None) -> Snapshot:
+        self.snapshots.append(Snapshot.of(self.run, name, measurement or self.run.measure()))
         return self.snapshots[-1]
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -142,10 +143,12 @@ class Session:
 
 
 def _same_data(one: Run, other: Run) -> bool:
-    first, second = (run.timeline.segments[0].material.data for run in (one, other))
+    first, second = (run.timeline.segments[0].prepared.data for run in (one, other))
     return first is second or one.data is second or other.data is first
 
 
 def title(run: Run) -> str:
-    method = "IGG" if run.state.settings.kind == "igg" else f"SOM {run.state.lattice!r}"
-    return f"{method.replace(' rectangular', '')} on {run.data.name}"
+    name, lattice = METHODS[run.state.settings.kind].title, run.state.lattice
+    if isinstance(lattice, Regular):
+        name += f" {lattice!r}".replace(" rectangular", "")
+    return f"{name} on {run.data.name}"

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.reading import Reading, Record
+from gridlab.lab.measurement import Measurement
 from gridlab.lab.run import Run
 from gridlab.lab.timeline import Segment
+from gridlab.measures.catalogue import Figures
 from gridlab.training.state import State
 
 
@@ -18,12 +19,19 @@ class Snapshot:
     segment: Segment
     state: State[Any]
     experiment: Experiment
-    record: Record
+    record: Figures
     verdict: str
 
     @classmethod
-    def of(cls, run: Run, name: str, reading: Reading) -> "Snapshot":
-        verdict = reading.topography.verdict
+    def of(cls, run: Run, name: str, measurement: Measurement) -> "Snapshot":
+        verdict = measurement.topography.verdict
         return cls(
-            name, "", run, run.segment, reading.state, run.experiment, reading.record(), verdict
+            name,
+            "",
+            run,
+            run.segment,
+            measurement.state,
+            run.experiment,
+            measurement.record(),
+            verdict,
         )

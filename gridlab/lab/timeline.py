@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from gridlab.lab.edits import Edit, Retune
-from gridlab.lab.material import Material
-from gridlab.lab.reading import Record
-from gridlab.training.igg_settings import IggSettings
-from gridlab.training.som_settings import SomSettings
+from gridlab.lab.prepared import PreparedData
+from gridlab.maps.lattice import Grid
+from gridlab.measures.catalogue import Figures
+from gridlab.training.methods import METHODS
+from gridlab.training.settings import TrainingSettings
 from gridlab.training.state import Moment, State
 
 # Past either cap, every other checkpoint goes. What lay between is replayed on demand.
@@ -28,13 +29,26 @@ class Mark(NamedTuple):
 class Segment:
     """A stretch of training with no edit in it. It forks from its parent at its first state."""
 
-    material: Material
-    settings: SomSettings | IggSettings  # as they were asked for, automatic values included
+    prepared: PreparedData
+    settings: TrainingSettings  # as they were asked for, automatic values included
     states: list[State[Any]]  # in order; the last is as far as this segment has come
     parent: "Segment | None" = None
     edit: Edit | None = None
     marks: list[Mark] = field(default_factory=list)
-    records: dict[Moment, Record] = field(default_factory=dict)
+    records: dict[Moment, Figures] = field(default_factory=dict)
+    revision: int = 0  # of the rule that trained it; today's unless given
+
+    def __post_init__(self) -> None:
+        self.revision = self.revision or self._todays
+
+    @property
+    def _todays(self) -> int:
+        return METHODS[self.settings.kind].revision(self.settings)
+
+    @property
+    def archived(self) -> bool:
+        """Whether an earlier rule trained it, so that only its checkpoints can be shown."""
+        return self.revision != self._todays
 
     @property
     def start(self) -> Moment:
@@ -94,7 +108,7 @@ class Timeline:
             while self._too_large() and self._thin():
                 pass
 
-    def record(self, segment: Segment, moment: Moment, record: Record) -> None:
+    def record(self, segment: Segment, moment: Moment, record: Figures) -> None:
         segment.records[moment] = record
         if len(segment.records) > _MAX_ENTRIES:
             segment.records = dict(sorted(segment.records.items())[::2])
@@ -108,17 +122,21 @@ class Timeline:
     def children(self, segment: Segment) -> Iterator[Segment]:
         return (child for child in self.segments if child.parent is segment)
 
+    def _replayable(self) -> list[Segment]:
+        return [segment for segment in self.segments if not segment.archived]
+
     def _too_large(self) -> bool:
-        count = sum(len(segment.states) for segment in self.segments)
-        size = sum(len(each.states) * state_bytes(each.states[-1]) for each in self.segments)
-        return count - 2 * len(self.segments) > MAX_CHECKPOINTS or size > MAX_BYTES
+        segments = self._replayable()
+        count = sum(len(segment.states) for segment in segments)
+        size = sum(len(each.states) * state_bytes(each.states[-1]) for each in segments)
+        return count - 2 * len(segments) > MAX_CHECKPOINTS or size > MAX_BYTES
 
     def _thin(self) -> bool:
         """Double the spacing. Returns whether there may still be something to drop."""
         if self.spacing > max(segment.states[-1].progress for segment in self.segments):
             return False
         self.spacing *= 2
-        for segment in self.segments:
+        for segment in self._replayable():
             *inner, last = segment.states
             kept = inner[:1]
             for state in inner[1:]:
@@ -146,7 +164,9 @@ def moment_at(state: State[Any], progress: float) -> Moment:
 
 def state_bytes(state: State[Any]) -> int:
     # A grown grid has a lattice of its own in each state.
-    return state.weights.nbytes + state.lattice.units * (96 if state.settings.kind == "igg" else 8)
+    return state.weights.nbytes + state.lattice.units * (
+        96 if isinstance(state.lattice, Grid) else 8
+    )
 
 
 def _marks(state: State[Any]) -> list[Mark]:
@@ -162,7 +182,7 @@ def _marks(state: State[Any]) -> list[Mark]:
 
 def _name(segment: Segment) -> str:
     what = str(segment.edit)
-    if isinstance(segment.edit, Retune):
+    if isinstance(segment.edit, Retune) and segment.edit.changes:
         fields = type(segment.settings).model_fields
         changes = segment.edit.changes.items()
         what = ", ".join(

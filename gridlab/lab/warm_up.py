@@ -15,6 +15,7 @@ from gridlab.kernels.compiler import CACHE
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
 from gridlab.training.igg_settings import IggSettings
+from gridlab.training.settings import TrainingSettings
 from gridlab.training.som_settings import SomSettings
 
 # The opening experiment needs the first to play and the second to show Φ.
@@ -48,7 +49,7 @@ def warm_up() -> Iterator[str]:
     yield STAGES[2]
 
 
-def _trained(values: np.ndarray, settings: SomSettings | IggSettings) -> Run:
+def _trained(values: np.ndarray, settings: TrainingSettings) -> Run:
     run = Run.start(Dataset(values, ["x", "y"]), Experiment(training=settings, max_age=9))
     run.run_to()
     return run

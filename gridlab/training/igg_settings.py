@@ -8,7 +8,7 @@ from gridlab.errors import GridlabError
 from gridlab.maps.shapes import MAX_UNITS, default_units
 from gridlab.training.settings import (
     MAX_EPOCHS,
-    Settings,
+    TrainingSettings,
     epsilon_setting,
     seed_setting,
     setting,
@@ -19,7 +19,7 @@ MAX_IGG_SIGMA = 10
 _PAPER = {"rule": "paper"}
 
 
-class IggSettings(Settings):
+class IggSettings(TrainingSettings):
     """Incremental Grid Growing (Blackmore and Miikkulainen, §III)."""
 
     kind: Literal["igg"] = "igg"

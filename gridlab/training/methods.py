@@ -2,22 +2,31 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, SerializeAsAny
 
 from gridlab.maps.map import Map
-from gridlab.training.igg import IggTrainer
-from gridlab.training.igg_settings import IggSettings
-from gridlab.training.som import SomTrainer
-from gridlab.training.som_settings import SomSettings
+from gridlab.training.igg.trainer import IggTrainer
+from gridlab.training.settings import TrainingSettings
+from gridlab.training.som.trainer import SomTrainer
 from gridlab.training.trainer import Trainer
 from gridlab.training.training_set import TrainingSet
 
-MethodSettings = Annotated[SomSettings | IggSettings, Field(discriminator="kind")]
-TRAINERS: dict[str, type[Trainer[Any]]] = {"som": SomTrainer, "igg": IggTrainer}
+METHODS: dict[str, type[Trainer[Any]]] = {"som": SomTrainer, "igg": IggTrainer}
 
 
-def train(rows: TrainingSet, settings: SomSettings | IggSettings) -> Map:
+def _of_its_method(given: Any) -> Any:
+    if not isinstance(given, dict):
+        return given
+    if given.get("kind") not in METHODS:
+        raise ValueError(f"The method's kind must be one of {', '.join(METHODS)}.")
+    return METHODS[given["kind"]].settings.of(**given)
+
+
+MethodSettings = Annotated[SerializeAsAny[TrainingSettings], BeforeValidator(_of_its_method)]
+
+
+def train(rows: TrainingSet, settings: TrainingSettings) -> Map:
     """A whole run, with nothing kept or measured on the way."""
-    trainer = TRAINERS[settings.kind](rows)
+    trainer = METHODS[settings.kind](rows)
     state = trainer.run(trainer.start(settings))
     return rows.space.map(state.lattice, state.weights)

@@ -40,6 +40,11 @@ class Schedule:
         sigma, epsilon = (decay.start * math.exp(decay.rate * time) for decay in self.decays())
         return sigma, epsilon
 
+    def stable_until(self, sample: int) -> bool:
+        """Whether ε stays below 2 so far. The kernel follows it past the schedule's end."""
+        _, epsilon = self.decays()
+        return max(epsilon.rate, 0) * (sample - self.start) < math.log(2 / epsilon.start)
+
     def bent(self, sample: int, sigma: tuple[float, float], guide: Guide) -> "Schedule":
         """From `sample` on σ takes another course, and ε goes on from where it is."""
         epsilon = (self.at(sample)[1], self.epsilon[1])

@@ -1,6 +1,6 @@
 """How a setting is declared: its range, default and help stand once, for every front end."""
 
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -63,19 +63,27 @@ class Settings(BaseModel):
     def changed(self, **changes: Any) -> Self:
         return self.of(**dict(self) | changes)
 
-    @property
-    def batch(self) -> bool:
-        """Whether an epoch is one update, and so cannot be split."""
-        return getattr(self, "method", None) == "batch"
-
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect beside the others."""
         extra: Any = type(self).model_fields[name].json_schema_extra
         return all(getattr(self, other) == value for other, value in extra["when"].items())
 
-    def differences(self, other: Self) -> dict[str, Any]:
+    def differences(self, other: "Settings") -> dict[str, Any]:
         """The values of `other` that are not these."""
         return {name: value for name, value in other if getattr(self, name) != value}
+
+
+class TrainingSettings(Settings):
+    """A method's settings. Each declares its `kind`, which is its name, and a `seed`."""
+
+    if TYPE_CHECKING:
+        kind: str = ""
+        seed: int = 0
+
+    @property
+    def batch(self) -> bool:
+        """Whether an epoch is one update, and so cannot be split."""
+        return False
 
 
 def seed_setting() -> Any:

@@ -8,7 +8,7 @@ from pydantic import field_validator, model_validator
 from gridlab.maps.shapes import check_shape, default_units, parse_shape, shape_for
 from gridlab.training.settings import (
     MAX_EPOCHS,
-    Settings,
+    TrainingSettings,
     epsilon_setting,
     seed_setting,
     setting,
@@ -16,7 +16,7 @@ from gridlab.training.settings import (
 )
 
 
-class SomSettings(Settings):
+class SomSettings(TrainingSettings):
     """A self-organizing map on a fixed lattice."""
 
     kind: Literal["som"] = "som"
@@ -96,6 +96,10 @@ class SomSettings(Settings):
         if self.shape is not None:
             check_shape(self.shape, self.lattice, self.wrapped)
         return self
+
+    @property
+    def batch(self) -> bool:
+        return self.method == "batch"
 
     def resolved(self, rows: int) -> Self:
         """These settings with every automatic value filled in."""

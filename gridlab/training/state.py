@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from gridlab.maps.lattice import Lattice
-from gridlab.training.igg_settings import IggSettings
 from gridlab.training.schedule import Schedule
-from gridlab.training.som_settings import SomSettings
+from gridlab.training.settings import TrainingSettings
 
-SettingsT = TypeVar("SettingsT", bound=SomSettings | IggSettings, covariant=True)
+SettingsT = TypeVar("SettingsT", bound=TrainingSettings, covariant=True)
 
 
 class Moment(NamedTuple):
@@ -19,14 +18,6 @@ class Moment(NamedTuple):
 
     epoch: int
     step: int = 0
-
-
-class Fit(NamedTuple):
-    """The mean squared error that a grid of some size left on so many rows."""
-
-    rows: int
-    units: int
-    error: float
 
 
 class Phase(Enum):
@@ -62,11 +53,8 @@ class State(Generic[SettingsT]):
     epoch_samples: int
     moment: Moment = field(default=Moment(0))
     samples: int = 0
-    calm_epochs: int = 0  # whole epochs since IGG last grew
     events: Events = Events()
-    # Automatic IGG: what the latest epoch showed more units to be worth. Growth ends below 1.
-    growth_need: float | None = None
-    fits: tuple[Fit, ...] = ()  # of the recent sizes, which that is told from
+    memory: Any = None  # what else the method carries along, of its trainer's type `memory`
 
     def __post_init__(self) -> None:
         self.weights.flags.writeable = self.errors.flags.writeable = False

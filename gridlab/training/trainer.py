@@ -2,23 +2,40 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from gridlab.kernels.online import Neighbourhood, train_online
 from gridlab.kernels.order import sample_order
-from gridlab.kernels.threads import check_interrupted
-from gridlab.training.igg_settings import IggSettings
-from gridlab.training.som_settings import SomSettings
+from gridlab.measures.catalogue import Measure
+from gridlab.progress import check_interrupted
+from gridlab.training.settings import TrainingSettings
 from gridlab.training.state import Events, Moment, Phase, State
 from gridlab.training.training_set import TrainingSet
 
-S = TypeVar("S", bound=SomSettings | IggSettings)
+S = TypeVar("S", bound=TrainingSettings)
 
 # A slice of this many weight updates takes some milliseconds, so a run can stop at once.
 _UPDATES_A_SLICE = 1 << 28
 
 
 class Trainer(ABC, Generic[S]):
+    """A method. The window, the commands and the session file follow from what it declares."""
+
+    title: ClassVar[str]
+    help: ClassVar[str]
+    settings: ClassVar[type[TrainingSettings]]
+    size: ClassVar[str]  # the setting that the method's own flag takes, as in --som 16x16
+    memory: ClassVar[Any] = None  # the type of `State.memory`, which pydantic saves and checks
+    measures: ClassVar[tuple[Measure[State[Any]], ...]] = (
+        Measure(
+            "sigma",
+            "σ",
+            "σ",
+            "The neighbourhood's radius.",
+            lambda state: state.schedule.at(state.samples)[0],
+        ),
+    )
+
     def __init__(self, rows: TrainingSet) -> None:
         self.rows = rows
 
@@ -45,6 +62,25 @@ class Trainer(ABC, Generic[S]):
     @abstractmethod
     def expected_epochs(self, state: State[S]) -> float:
         """How long the whole run will be, as far as can be told."""
+
+    @classmethod
+    @abstractmethod
+    def can_step(cls, state: State[S]) -> bool:
+        """Whether a state from a file is safe to go on from. Earlier revisions' count too."""
+
+    @classmethod
+    def revision(cls, settings: S) -> int:
+        """Raised whenever the rule for these settings gives other weights than it did."""
+        return 1
+
+    def adopted(self, state: State[S]) -> State[S]:
+        """A state of an earlier revision, made ready for this one to go on from."""
+        return state
+
+    @classmethod
+    def remark(cls, state: State[S]) -> str | None:
+        """A sentence on why the run is where it is."""
+        return None
 
     def slice_length(self, state: State[S]) -> int:
         return max(_UPDATES_A_SLICE // (state.weights.size + 2048), 16)

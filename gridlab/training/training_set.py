@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ from gridlab.kernels.nearest import Groups, group_rows
 from gridlab.kernels.rows import narrowed, refuse_infinity
 from gridlab.maps.lattice import Lattice
 from gridlab.maps.map import Map
+from gridlab.measures.clustering.hierarchy import Hierarchy
+from gridlab.measures.clustering.sample import Sample
+from gridlab.measures.clusters import ClusterTree
 from gridlab.memory import require_memory
 
 MAX_WEIGHTS = 1 << 28  # units × features
@@ -93,6 +97,14 @@ class TrainingSet:
             self._groups.clear()
             self._groups[units] = group_rows(self.values, units)
         return self._groups[units]
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy.of(Sample.of(self.values))
+
+    def cluster_tree(self, weights: np.ndarray) -> ClusterTree:
+        """The clusters for weights in the training space."""
+        return ClusterTree.of(self.hierarchy, weights)
 
     def check_room(self, units: int) -> None:
         if units * (features := self.values.shape[1]) > MAX_WEIGHTS:

@@ -14,7 +14,6 @@ from gridlab.data.scaling import ScalingMethod, default_scaling
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.importing import imported_session
 from gridlab.lab.session import SUFFIX, Session, holds_session
-from gridlab.lab.workbench import Workbench
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.som_settings import SomSettings
 from gridlab.ui.dialogs.foreign_map import ForeignMapDialog
@@ -22,6 +21,7 @@ from gridlab.ui.dialogs.open_data import OpenDataDialog
 from gridlab.ui.files import choose_to_open, choose_to_save, preferences
 from gridlab.ui.messages import ask, open_dialog, warn
 from gridlab.ui.worker import Worker
+from gridlab.workbench.workbench import Workbench
 
 _RECENT = 10
 
@@ -102,7 +102,7 @@ class Documents:
     def locate(self) -> None:
         def found(paths: list[Path]) -> None:
             self._worker.submit(
-                lambda bench: bench.session.locate_data(paths, self._worker.monitor),
+                lambda bench: bench.session.locate_data(paths),
                 "Reading the data",
             )
 

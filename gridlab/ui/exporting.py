@@ -6,18 +6,18 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QApplication, QMainWindow, QWidget
 
-from gridlab.lab.display.frame import Frame
 from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
 from gridlab.lab.exports.placing import place
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
-from gridlab.lab.workbench import Workbench
 from gridlab.ui import pictures
 from gridlab.ui.files import choose_to_open, choose_to_save
 from gridlab.ui.messages import open_dialog
 from gridlab.ui.panels.pane import Pane
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.worker import Worker
+from gridlab.workbench.display.frame import Frame
+from gridlab.workbench.workbench import Workbench
 
 
 class Exporting:
@@ -48,15 +48,13 @@ class Exporting:
 
     def result(self, kind: str, units: tuple[int, ...] | None = None) -> None:
         def write(path: Path) -> None:
-            self._write(
-                path, lambda run: export(run, kind, path, units=units, monitor=self._worker.monitor)
-            )
+            self._write(path, lambda run: export(run, kind, path, units=units))
 
         self._ask_path(kind, EXPORTS[kind].suffixes, write)
 
     def place(self) -> None:
         def write(paths: list[Path], output: Path) -> None:
-            self._write(output, lambda run: place(run, paths, output, monitor=self._worker.monitor))
+            self._write(output, lambda run: place(run, paths, output))
 
         def chosen(paths: list[Path]) -> None:
             image = self._worker.display and self._worker.display.frame.data.image
@@ -93,9 +91,8 @@ class Exporting:
             open_dialog(filming, modal=False)
 
         def replay(path: Path) -> None:
-            report = self._worker.monitor.report
             self._worker.submit(
-                lambda bench: bench.film(pictures.FILM_FRAMES, report),
+                lambda bench: bench.film(pictures.FILM_FRAMES),
                 "Replaying the run",
                 then=partial(draw, path),
             )

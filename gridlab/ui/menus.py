@@ -2,24 +2,25 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, get_args
+from typing import NamedTuple, get_args
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QMenu, QMessageBox
+from PyQt6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
-from gridlab.lab.display.frame import Display
 from gridlab.lab.exports.kinds import EXPORTS
 from gridlab.lab.exports.recipe import as_python
-from gridlab.ui.documents import opening_session, recent_files
-from gridlab.ui.layout import arrange
+from gridlab.ui.docking import Panes, arrange
+from gridlab.ui.documents import Documents, opening_session, recent_files
+from gridlab.ui.exporting import Exporting
+from gridlab.ui.files import preferences
 from gridlab.ui.messages import open_dialog
 from gridlab.ui.theme import Theme
+from gridlab.ui.transport import Transport
 from gridlab.version import __version__
-
-if TYPE_CHECKING:
-    from gridlab.ui.window import MainWindow
+from gridlab.workbench.display.frame import Display
 
 Key = QKeySequence.StandardKey
+Do = Callable[[], object]
 Condition = Callable[[Display], object]
 
 
@@ -35,9 +36,30 @@ def _has_begun(display: Display) -> bool:
     return display.frame.state.progress > 0
 
 
+class WindowCommands(NamedTuple):
+    show_gallery: Do
+    show_lattices: Do
+    show_help: Do
+    take_snapshot: Do
+    toggle_rival: Do
+    select_none: Do
+    copy_as_command: Do
+    fit_views: Do
+    set_theme: Callable[[Theme], object]
+
+
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+    def __init__(
+        self,
+        window: QMainWindow,
+        panes: Panes,
+        documents: Documents,
+        exporting: Exporting,
+        transport: Transport,
+        commands: WindowCommands,
+    ) -> None:
+        self._window, self._panes, self._commands = window, panes, commands
+        self._documents, self._exporting, self._transport = documents, exporting, transport
         self.actions: dict[str, QAction] = {}
         self._conditions: dict[QAction, Condition] = {}
         for title, fill in (
@@ -60,7 +82,7 @@ class Menus:
         self,
         text: str,
         help: str,
-        do: Callable[[], object],
+        do: Do,
         keys: str | Key = "",
         when: Condition | None = None,
         menu: QMenu | None = None,
@@ -68,7 +90,7 @@ class Menus:
         action = QAction(text, self._window)
         action.setShortcut(QKeySequence(keys))
         shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(f"<qt>{help}{f' ({shown})' * bool(shown)}</qt>")
+        action.setToolTip(f"<qt>{help} ({shown})</qt>" if shown else f"<qt>{help}</qt>")
         action.triggered.connect(lambda: do())
         (menu or self._menu).addAction(action)
         self.actions[text.replace("&", "").rstrip("…")] = action
@@ -78,8 +100,7 @@ class Menus:
         return action
 
     def _file(self) -> None:
-        window, add = self._window, self._add
-        documents, exporting = window.documents, window.exporting
+        documents, exporting, add = self._documents, self._exporting, self._add
         add(
             "&New",
             "Start again with IGG on the cross.",
@@ -95,7 +116,7 @@ class Menus:
         add(
             "&Gallery…",
             "Every experiment of the two papers, ready to play.",
-            window.show_gallery,
+            self._commands.show_gallery,
             "Ctrl+G",
         )
         add(
@@ -130,7 +151,7 @@ class Menus:
                 menu=results,
             )
         views = self._submenu(self._menu, "Export &View")
-        for pane in window.panes:
+        for pane in self._panes:
             if pane.picture:
                 add(
                     f"{pane.windowTitle()} as Image…",
@@ -153,31 +174,29 @@ class Menus:
             when=_loaded,
         )
         self._menu.addSeparator()
-        add("&Quit", "Close gridlab.", window.close, "Ctrl+Q")
+        add("&Quit", "Close gridlab.", self._window.close, "Ctrl+Q")
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for paths in recent_files():
             name = paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1)
-            self.recent.addAction(
-                name.replace("&", "&&"), partial(self._window.documents.open, paths)
-            )
+            self.recent.addAction(name.replace("&", "&&"), partial(self._documents.open, paths))
         if self.recent.isEmpty() and (nothing := self.recent.addAction("Nothing yet")):
             nothing.setEnabled(False)
 
     def _edit(self) -> None:
-        window, add = self._window, self._add
+        add = self._add
         add(
             "&Undo",
             "Go back to before the last drag, stroke or setting.",
-            window.transport.undo,
+            self._transport.undo,
             Key.Undo,
             lambda d: d.can_undo,
         )
         add(
             "&Redo",
             "Make that change again.",
-            window.transport.redo,
+            self._transport.redo,
             "Ctrl+Shift+Z",
             lambda d: d.can_redo,
         )
@@ -185,31 +204,31 @@ class Menus:
         add(
             "&Paste a Table",
             "Train on cells copied from a spreadsheet.",
-            window.documents.paste,
+            self._documents.paste,
             Key.Paste,
         )
         add(
             "Copy as P&ython",
             "A script that reproduces this run exactly.",
-            partial(window.exporting.copy, as_python),
+            partial(self._exporting.copy, as_python),
             when=_loaded,
         )
         add(
             "Copy as &Command",
             "A command that reproduces this run exactly.",
-            partial(window.exporting.copy, window.as_command),
+            self._commands.copy_as_command,
             when=_loaded,
         )
         self._menu.addSeparator()
         add(
             "Select &None",
             "Clear the selected units and the lit pairs.",
-            partial(window.state.choose, selected=(), defect=None, border=None),
+            self._commands.select_none,
             "Esc",
         )
 
     def _run(self) -> None:
-        window, transport, add = self._window, self._window.transport, self._add
+        transport, add = self._transport, self._add
         add(
             "&Reset",
             "Go back to the start. Nothing is lost.",
@@ -256,11 +275,17 @@ class Menus:
             _can_go_on,
         )
         self._menu.addSeparator()
-        add("Snapsho&t", "Keep the map as it is now.", window.snapshots.take, "Ctrl+T", _loaded)
+        add(
+            "Snapsho&t",
+            "Keep the map as it is now.",
+            self._commands.take_snapshot,
+            "Ctrl+T",
+            _loaded,
+        )
         add(
             "Side by S&ide",
             "Run the other method beside this one, in step by samples seen.",
-            window.toggle_rival,
+            self._commands.toggle_rival,
             "Ctrl+B",
             _loaded,
         ).setCheckable(True)
@@ -274,34 +299,38 @@ class Menus:
         add(
             "Which &Lattice Fits My Data?…",
             "Train lattices of several dimensions and compare their Φ.",
-            window.show_lattices,
+            self._commands.show_lattices,
             "Ctrl+L",
             lambda d: not d.absent,
         )
 
     def _view(self) -> None:
         window = self._window
-        for pane in window.panes:
+        for pane in self._panes:
             self._menu.addAction(pane.toggleViewAction())
         self._menu.addSeparator()
-        self._add("&Fit Views", "Undo zooming and panning.", window.fit_views, "Ctrl+0")
+        self._add("&Fit Views", "Undo zooming and panning.", self._commands.fit_views, "Ctrl+0")
         self._add(
-            "&Restore Layout", "Put every pane back in its first place.", partial(arrange, window)
+            "&Restore Layout",
+            "Put every pane back in its first place.",
+            partial(arrange, window, self._panes),
         )
         themes, group = self._submenu(self._menu, "&Theme"), QActionGroup(window)
         for theme in get_args(Theme):
             action = self._add(
                 f"&{theme.title()}",
                 f"Use the {theme} theme.",
-                partial(window.set_theme, theme),
+                partial(self._commands.set_theme, theme),
                 menu=themes,
             )
             action.setCheckable(True)
-            action.setChecked(theme == window.theme)
+            action.setChecked(theme == preferences().value("theme", "system"))
             group.addAction(action)
 
     def _help(self) -> None:
-        self._add("&Reading Φ", "What the bars and the verdict mean.", self._window.show_help, "F1")
+        self._add(
+            "&Reading Φ", "What the bars and the verdict mean.", self._commands.show_help, "F1"
+        )
         self._add("&About gridlab", "The version and the sources.", self._about)
 
     def _about(self) -> None:

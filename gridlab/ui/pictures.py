@@ -11,15 +11,15 @@ from PyQt6.QtSvg import QSvgGenerator
 from PyQt6.QtWidgets import QGraphicsView, QProgressDialog, QWidget
 
 from gridlab.errors import GridlabError
-from gridlab.kernels.threads import check_interrupted
-from gridlab.lab.display.choices import Choices
-from gridlab.lab.display.frame import Frame
 from gridlab.lab.files import replacing
+from gridlab.progress import check_interrupted
 from gridlab.ui.panels.pane import SideBySide
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.grid_view import GridView
 from gridlab.ui.views.input_view import InputView
+from gridlab.workbench.display.choices import Choices
+from gridlab.workbench.display.frame import Frame
 
 FILM_FRAMES = 60
 _PNG_WIDTH = 2400  # pixels: 300 dpi across a page

@@ -9,17 +9,17 @@ import platformdirs
 from PyQt6.QtCore import QLockFile
 from PyQt6.QtWidgets import QWidget
 
-from gridlab.lab.autosave import AUTOSAVE
 from gridlab.lab.session import Session
 from gridlab.ui.messages import ask
 from gridlab.ui.worker import Worker
+from gridlab.workbench.autosave import AUTOSAVE
 
 
 def _root() -> Path:
     return platformdirs.user_state_path("gridlab") / "recovery"
 
 
-class Shelter:
+class RecoveryFolder:
     """A recovery folder, for as long as this process holds its lock."""
 
     def __init__(self, folder: Path) -> None:
@@ -29,7 +29,7 @@ class Shelter:
         self.held = self._lock.tryLock(0)
 
     @classmethod
-    def new(cls) -> "Shelter":
+    def new(cls) -> "RecoveryFolder":
         _root().mkdir(parents=True, exist_ok=True)
         return cls(Path(tempfile.mkdtemp(dir=_root())))
 
@@ -48,20 +48,20 @@ def offer_recovery(window: QWidget, worker: Worker) -> None:
     for folder in {
         file.parent for name in ("lock", AUTOSAVE) for file in _root().glob(f"*/{name}")
     }:
-        if (shelter := Shelter(folder)).held and (folder / AUTOSAVE).exists():
-            left.append(((folder / AUTOSAVE).stat().st_mtime, shelter))
-        elif shelter.held:
-            shelter.remove()
+        if (recovery := RecoveryFolder(folder)).held and (folder / AUTOSAVE).exists():
+            left.append(((folder / AUTOSAVE).stat().st_mtime, recovery))
+        elif recovery.held:
+            recovery.remove()
     if not left:
         return
-    saved, shelter = max(left, key=lambda each: each[0])
+    saved, recovery = max(left, key=lambda each: each[0])
 
     def recover() -> None:
-        path = shelter.folder / AUTOSAVE
+        path = recovery.folder / AUTOSAVE
         worker.open(
-            lambda: Session.load(path), "Recovering", then=lambda _: shelter.remove(), unsaved=True
+            lambda: Session.load(path), "Recovering", then=lambda _: recovery.remove(), unsaved=True
         )
 
     when = datetime.fromtimestamp(saved)
     text = f"gridlab did not close normally. Recover the work of {when:%d %B, %H:%M}?"
-    ask(window, text, {"Recover": recover, "Discard": shelter.remove}, "Later")
+    ask(window, text, {"Recover": recover, "Discard": recovery.remove}, "Later")

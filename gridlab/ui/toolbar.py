@@ -4,10 +4,10 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QToolBar
 
-from gridlab.lab.display.frame import Display
 from gridlab.ui.icons import icon
 from gridlab.ui.messages import plain_label
 from gridlab.ui.transport import Transport
+from gridlab.workbench.display.frame import Display
 
 # An action's name, its word on the toolbar, and its icon.
 _MOVES = [

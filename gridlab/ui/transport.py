@@ -7,11 +7,11 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QSlider
 
 from gridlab.lab.edits import Edit
-from gridlab.lab.player import PACED_SECONDS
 from gridlab.lab.run import Stride
-from gridlab.lab.workbench import Workbench
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.worker import Worker
+from gridlab.workbench.player import PACED_SECONDS
+from gridlab.workbench.workbench import Workbench
 
 _FASTEST = 6  # the slider's last notch: as fast as can be
 _MOVES = ("seek", "step")  # keys of the jobs that Pause ends

@@ -4,7 +4,7 @@ from typing import Any
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from gridlab.lab.display.choices import Choices
+from gridlab.workbench.display.choices import Choices
 
 
 class ViewState(QObject):

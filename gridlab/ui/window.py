@@ -8,18 +8,15 @@ from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QMainWindow
 
-from gridlab.lab.display.choices import Choices
-from gridlab.lab.display.frame import Display, Frame
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
-from gridlab.lab.workbench import Workbench
-from gridlab.ui import layout
+from gridlab.ui import docking
 from gridlab.ui.dialogs.compare import CompareDialog
 from gridlab.ui.dialogs.help import HelpDialog
 from gridlab.ui.documents import Documents, local_files, opening_session
 from gridlab.ui.exporting import Exporting
 from gridlab.ui.files import preferences
-from gridlab.ui.menus import Menus
+from gridlab.ui.menus import Menus, WindowCommands
 from gridlab.ui.messages import open_dialog, warn
 from gridlab.ui.panels.clusters import ClustersPane
 from gridlab.ui.panels.experiment import ExperimentPanel
@@ -30,12 +27,15 @@ from gridlab.ui.panels.pane import Pane
 from gridlab.ui.panels.snapshots import SnapshotsPane
 from gridlab.ui.panels.status import COMPILING, StatusBar
 from gridlab.ui.panels.timeline import TimelineBar
-from gridlab.ui.recovery import Shelter, offer_recovery
+from gridlab.ui.recovery import RecoveryFolder, offer_recovery
 from gridlab.ui.theme import Theme, apply_theme
 from gridlab.ui.toolbar import ToolBar
 from gridlab.ui.transport import Transport
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.worker import Worker
+from gridlab.workbench.display.choices import Choices
+from gridlab.workbench.display.frame import Display, Frame
+from gridlab.workbench.workbench import Workbench
 
 _FRAME_SECONDS = 1 / 95
 
@@ -45,20 +45,20 @@ class MainWindow(QMainWindow):
 
     def __init__(self, as_command: Callable[[Run], str]) -> None:
         super().__init__()
-        self.as_command = as_command
+        self._as_command = as_command
         self.theme: Theme = preferences().value("theme", "system")
         apply_theme(self.theme)
         self.display: Display | None = None
         self._drawn = 0.0
         self._closing = False
-        self._shelter = self._find_shelter()
-        self.worker = Worker(self._shelter.folder if self._shelter else None)
+        self._recovery = self._recovery_folder()
+        self.worker = Worker(self._recovery.folder if self._recovery else None)
         self.state, self._rival_state = ViewState(self), ViewState(self)
         self.transport = Transport(self.worker)
         self.documents = Documents(self, self.worker)
         self.exporting = Exporting(self, self.worker, self.state)
         self._build_panes()
-        self.menus = Menus(self)
+        self.menus = self._build_menus()
         self.toolbar = ToolBar(self.menus.actions, self.transport)
         self.addToolBar(self.toolbar)
         self._timer = QTimer(self)
@@ -70,11 +70,11 @@ class MainWindow(QMainWindow):
             button.pressed.connect(self.leave_field)
         self.setWindowTitle("gridlab")
         self.setAcceptDrops(True)
-        layout.restore(self)
+        docking.restore(self, self.panes)
 
-    def _find_shelter(self) -> Shelter | None:
+    def _recovery_folder(self) -> RecoveryFolder | None:
         try:
-            return Shelter.new()
+            return RecoveryFolder.new()
         except OSError as error:
             warn(self, f"Autosave is off, because {error.filename} cannot be written.")
             return None
@@ -95,13 +95,27 @@ class MainWindow(QMainWindow):
             state, lambda value: self.experiment.change("coarseness", value)
         )
         self.inspector = InspectorPane(state, exporting.result)
-        self.panes = [
+        self.panes = docking.Panes(
             *(self.settings, self.snapshots, self.input, self.picture, self.grid, self.planes),
             *(self.phi, self.history, self.clusters, self.inspector),
-        ]
+        )
         self.timeline, self.status = TimelineBar(), StatusBar(worker)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.timeline)
         self.setStatusBar(self.status)
+
+    def _build_menus(self) -> Menus:
+        commands = WindowCommands(
+            self.show_gallery,
+            self.show_lattices,
+            self.show_help,
+            self.snapshots.take,
+            self.toggle_rival,
+            lambda: self.state.choose(selected=(), defect=None, border=None),
+            lambda: self.exporting.copy(self._as_command),
+            self.fit_views,
+            self.set_theme,
+        )
+        return Menus(self, self.panes, self.documents, self.exporting, self.transport, commands)
 
     def _connect(self) -> None:
         self._timer.timeout.connect(self._draw)
@@ -299,14 +313,14 @@ class MainWindow(QMainWindow):
         if self._closing:
             return
         self._closing = True
-        layout.remember(self)
+        docking.remember(self)
         self._timer.stop()
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         self.close()
         self.worker.stop()
-        if self._shelter:
-            self._shelter.remove()
+        if self._recovery:
+            self._recovery.remove()
 
 
 def _choose(bench: Workbench, session: object, choices: Choices) -> None:

@@ -11,16 +11,15 @@ from typing import Any
 
 from PyQt6.QtCore import QThread, pyqtSignal
 
-from gridlab.data.monitor import Monitor
 from gridlab.errors import GridlabError, Interrupted
 from gridlab.kernels.compiler import watch_compiling
-from gridlab.kernels.threads import interruptible
-from gridlab.lab.autosave import Autosave
-from gridlab.lab.display.frame import Display
 from gridlab.lab.session import Session
 from gridlab.lab.warm_up import WarmUp
-from gridlab.lab.workbench import Workbench
+from gridlab.progress import watched
 from gridlab.ui.messages import explain
+from gridlab.workbench.autosave import Autosave
+from gridlab.workbench.display.frame import Display
+from gridlab.workbench.workbench import Workbench
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +47,6 @@ class Worker(QThread):
         self.label = ""  # of the long job at hand
         self.fraction: float | None = None
         self.compiling = False
-        self.monitor = Monitor(self._report, self._job_cancelled)
         self._autosave = Autosave(autosave_folder) if autosave_folder else None
         self._bench: Workbench | None = None
         self._jobs: deque[_Job] = deque()
@@ -148,7 +146,7 @@ class Worker(QThread):
 
     def _guarded(self, work: Callable[[], None], cancelled: Callable[[], bool]) -> None:
         try:
-            with interruptible(cancelled):
+            with watched(cancelled):
                 work()
         except Interrupted:
             pass
@@ -183,11 +181,12 @@ class Worker(QThread):
         self.label = job.label
         self.changed.emit()
         before = self.display
-        result = job.work()
+        with watched(progress=self._report):
+            result = job.work()
         if self._bench:
             if self._autosave and not self._bench.unsaved:
                 self._autosave.clear()
-            with interruptible(lambda: False):
+            with watched(lambda: False):
                 self._bench.publish()
         if job.then:
             self._done.emit(job.then, result)
@@ -221,7 +220,7 @@ class Worker(QThread):
 
     def _keep_copy(self, autosave: Autosave, bench: Workbench) -> None:
         try:
-            with interruptible(lambda: self._stopping):
+            with watched(lambda: self._stopping):
                 autosave.write(bench)
         except GridlabError as error:  # no reason to stop the run
             self.failed.emit(f"Autosave failed, so save your work yourself. {error}")

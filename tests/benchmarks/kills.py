@@ -27,7 +27,7 @@ def save_for_ever(session, path, data_folder, started):
     for number in count():
         session.view = {"save": number}
         # Other data each time, so that a kill can also fall into the writing of their file.
-        session.run.material.data = replace(session.data)
+        session.run.prepared.data = replace(session.data)
         session.save(path, data_folder=data_folder)
 
 

@@ -8,7 +8,7 @@ from ours import batch_som
 from workloads import BATCH_EPOCHS, WORKLOADS
 
 import gridlab
-from gridlab.training.som import SomTrainer
+from gridlab.training.som.trainer import SomTrainer
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet
 

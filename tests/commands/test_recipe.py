@@ -9,7 +9,7 @@ import pytest
 
 from gridlab import GridlabError, Session, read_data
 from gridlab.cli import main
-from gridlab.commands.recipe import as_command
+from gridlab.commands.options.recipe import as_command
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import generate
 from gridlab.data.examples import load_example

@@ -5,7 +5,7 @@ import sys
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gridlab.commands.reading import add_reading_options, reading_arguments, reading_options
+from gridlab.commands.options.reading import add_reading_options, reading_arguments, reading_options
 
 WORDS = st.text('ab-9 ,="\né', min_size=1, max_size=5)
 LISTS = st.lists(WORDS, min_size=1, max_size=3)
@@ -21,7 +21,7 @@ def test_options_survive_the_command_line(names, by_column):
 
 def test_heavy_libraries_wait_until_they_are_needed():
     script = (
-        "import sys, gridlab.commands.reading; assert 'numpy' not in sys.modules;"
+        "import sys, gridlab.commands.options.reading; assert 'numpy' not in sys.modules;"
         "import gridlab.data.read, gridlab.data.scaling;"
         "print({'duckdb', 'tifffile', 'sklearn', 'scipy', 'PIL'} & set(sys.modules))"
     )

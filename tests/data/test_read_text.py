@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from gridlab.data.cells import readings
 from gridlab.data.read import ReadWarning, read_data, read_like, read_text
 from gridlab.data.readers import delimited
+from gridlab.data.readers.cells import readings
 from gridlab.errors import GridlabError, Interrupted
 
 nan = np.nan

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gridlab.errors import GridlabError, Interrupted
 from gridlab.kernels.nearest import nearest_units
-from gridlab.kernels.threads import interruptible
+from gridlab.progress import watched
 from tests import reference
 
 
@@ -66,5 +66,5 @@ def test_an_infinity_is_named():
 
 
 def test_can_be_interrupted():
-    with interruptible(lambda: True), pytest.raises(Interrupted):
+    with watched(lambda: True), pytest.raises(Interrupted):
         nearest_units(np.zeros((50_000, 3)), np.eye(3), 2)

@@ -6,14 +6,14 @@ import pytest
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError
 from gridlab.lab.papers.claims import Claim
-from gridlab.lab.papers.figures import MEASURES, Result
+from gridlab.lab.papers.figures import CHECKS, Result
 from gridlab.lab.papers.gallery import entry_named
 from gridlab.maps.map import Map
 from gridlab.measures.topography import topography
 
 
 def claim(**fields):
-    return Claim.of(**{"text": "a claim", "map": "SOM", "measure": "phi(0)"} | fields)
+    return Claim.of(**{"text": "a claim", "map": "SOM", "measure": "phi0"} | fields)
 
 
 def result(data, map):
@@ -44,7 +44,7 @@ def test_a_region_has_no_strays_only_as_a_part_of_its_own(cut, apart):
     centres = [(0.2, 0.2), (0.8, 0.25), (0.25, 0.8), (0.75, 0.8)]
     connections = [(unit, unit + 1) for unit in range(3) if unit != cut]
     map = Map.grid([(unit, 0) for unit in range(4)], connections, centres)
-    assert (MEASURES["strays"](result(generate("blobs", 400), map), "blob 1") == 0) == apart
+    assert (CHECKS["strays"](result(generate("blobs", 400), map), "blob 1") == 0) == apart
 
 
 def test_the_tree_itself_correlates_fully_and_a_shuffled_chain_does_not():
@@ -52,6 +52,6 @@ def test_the_tree_itself_correlates_fully_and_a_shuffled_chain_does_not():
     edges = np.argwhere(np.abs(data.values[:, None] - data.values).sum(axis=2) == 1)
     tree = result(data, Map.grid(np.argwhere(np.ones((4, 8))), edges, data.values))
     chain = result(data, Map.rectangular((32,), np.random.default_rng(0).permutation(data.values)))
-    assert MEASURES["tree_correlation"](tree, None) == pytest.approx(1)
-    assert MEASURES["tree_correlation"](chain, None) < 0.3
-    assert MEASURES["loops"](tree, None) == 0
+    assert CHECKS["tree_correlation"](tree, None) == pytest.approx(1)
+    assert CHECKS["tree_correlation"](chain, None) < 0.3
+    assert CHECKS["loops"](tree, None) == 0

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from gridlab.errors import GridlabError, Interrupted
-from gridlab.kernels.threads import interruptible
 from gridlab.lab.exports.kinds import EXPORTS, export
 from gridlab.lab.files import check_writable, replacing
 from gridlab.lab.session import Session
+from gridlab.progress import watched
 from tests.lab.sessions.make import image, som
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="These are POSIX's rules")
@@ -143,7 +143,7 @@ def test_a_link_is_written_through(tmp_path):
 
 def test_a_cancelled_save_leaves_the_earlier_file(session, tmp_path):
     (path := tmp_path / "run.gridlab").write_text("earlier")
-    with pytest.raises(Interrupted), interruptible(lambda: True):
+    with pytest.raises(Interrupted), watched(lambda: True):
         session.save(path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
 

@@ -4,13 +4,13 @@ import pytest
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError, Interrupted
-from gridlab.kernels.threads import interruptible
 from gridlab.lab import lattice_comparison
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.lattice_comparison import Candidate, Comparison, default_candidates
 from gridlab.lab.lattice_recommendation import recommend
 from gridlab.lab.run import Run
 from gridlab.measures.topography import topography
+from gridlab.progress import watched
 
 KNOWN = [("helix-10d", 1), ("swiss-roll-10d", 2), ("cube-10d", 3)]
 SMALL = [Candidate((36,)), Candidate((6, 6))]
@@ -56,7 +56,7 @@ def test_a_trial_is_the_run_that_its_experiment_gives():
     run.run_to()
     assert trial.experiment.training.seed == 1
     error = topography(run.map, data.values).quantization_error
-    assert error == trial.figures["Quantization error"]
+    assert error == trial.figures["quantization_error"]
 
 
 def test_large_data_are_all_measured_on_one_sample(monkeypatch):
@@ -71,7 +71,7 @@ def test_large_data_are_all_measured_on_one_sample(monkeypatch):
 
 
 def test_it_can_be_cancelled():
-    with interruptible(lambda: True), pytest.raises(Interrupted):
+    with watched(lambda: True), pytest.raises(Interrupted):
         trials(generate("square", 1000), SMALL)
 
 

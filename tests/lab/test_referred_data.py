@@ -12,8 +12,8 @@ from gridlab import read_data
 from gridlab.errors import GridlabError
 from gridlab.lab.session import Session
 from gridlab.lab.storage import referred_data
-from gridlab.lab.workbench import Workbench
 from gridlab.training.state import Moment
+from gridlab.workbench.workbench import Workbench
 from tests.lab.sessions.make import som
 
 VALUES = np.random.default_rng(0).normal(size=(3000, 3))
@@ -43,7 +43,7 @@ def path(session, tmp_path):
 
 
 def assert_resumes_as(session, found):
-    assert not any(material.absent for material in found.materials())
+    assert not any(prepared.absent for prepared in found.prepared_sets())
     for each in (session, found):
         each.run.run_to()
     np.testing.assert_array_equal(found.map.weights, session.map.weights)
@@ -67,8 +67,8 @@ def test_data_beside_the_session_are_found(session, source, path):
 def test_a_path_from_another_system_leads_beside_the_session(session, source, path, folder):
     found = Session.load(path, find_data=False)
     foreign = replace(found.data.source, paths=(Path(folder + source.name),))
-    for material in found.materials():
-        material.data = replace(material.data, source=foreign)
+    for prepared in found.prepared_sets():
+        prepared.data = replace(prepared.data, source=foreign)
     found.save(path := source.with_name("run.gridlab"))
     assert_resumes_as(session, Session.load(path))
 
@@ -108,6 +108,6 @@ def test_data_whose_file_is_gone_are_saved_whole(session, source, path):
 def test_a_pipe_is_never_opened(source, path):
     source.unlink()
     os.mkfifo(source)
-    assert Session.load(path).run.material.absent
+    assert Session.load(path).run.prepared.absent
     with pytest.raises(GridlabError, match="not a file"):
         Session.load(source)

@@ -4,15 +4,15 @@ import pytest
 from gridlab import GridlabError
 from gridlab.data.distributions import generate
 from gridlab.lab import history, timeline
-from gridlab.lab.display.colouring import limits
 from gridlab.lab.edits import Drag, Retune, Stroke
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.player import PACED_SECONDS, Player
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.state import Moment
+from gridlab.workbench.display.colouring import limits
+from gridlab.workbench.player import PACED_SECONDS, Player
 
 METHODS = {
     "online": SomSettings(shape=(5, 5), epochs=6),
@@ -109,7 +109,7 @@ def test_an_impossible_edit_changes_nothing(edit, cause):
 @pytest.mark.parametrize("method", METHODS)
 def test_play_paces_a_small_run(method, monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr("gridlab.lab.player.time.monotonic", lambda: clock[0])
+    monkeypatch.setattr("gridlab.workbench.player.time.monotonic", lambda: clock[0])
     player = Player(Session(started(method, **({"epochs": 30} if method == "batch" else {}))))
     player.play(1)
     while player.speed:

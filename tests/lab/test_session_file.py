@@ -23,8 +23,8 @@ from gridlab.lab.edits import Retune
 from gridlab.lab.session import Session
 from gridlab.lab.storage import runs as run_storage
 from gridlab.lab.storage.schema import VERSION
-from gridlab.lab.workbench import Workbench
 from gridlab.training.state import Moment
+from gridlab.workbench.workbench import Workbench
 from tests.lab.sessions.make import FOLDER, complete_session, facts, igg, som, table
 
 METHODS = {
@@ -66,11 +66,11 @@ def use(session, path):
     for run in session.runs():
         session.run, session.rival = run, None
         bench.snapshot_frame(None)  # takes every measure
-        for _ in range(0 if run.material.absent else 4):
+        for _ in range(0 if run.prepared.absent else 4):
             run.advance()
         bench.publish()
         for segment in run.timeline.segments:
-            for state in [] if segment.material.absent else list(segment.states):
+            for state in [] if segment.prepared.absent else list(segment.states):
                 run.go_to(segment, state)
                 run.advance()
     session.save(path)
@@ -99,9 +99,21 @@ def test_data_beside_a_session_are_written_once(session, tmp_path):
     session.save(tmp_path / "a.gridlab", data_folder=tmp_path)
     first = {each: each.stat().st_ino for each in tmp_path.glob("*.data")}
     again = reopened(session, tmp_path / "a.gridlab", data_folder=tmp_path)
-    assert len(first) == len({material.data for material in session.materials()})
+    assert len(first) == len({prepared.data for prepared in session.prepared_sets()})
     assert {each: each.stat().st_ino for each in tmp_path.glob("*.data")} == first
     assert facts(again) == facts(session)
+
+
+def in_todays_names(fields):
+    if "material" in fields:
+        fields["prepared"] = fields.pop("material")
+    if "growth_need" in fields and "weights" in fields:
+        memory = {name: fields.pop(name) for name in ("calm_epochs", "fits")}
+        memory["need"] = fields.pop("growth_need")
+        fields["memory"] = memory if fields["settings"]["kind"] == "igg" else None
+    elif fields.get("growth_need", 0) is None:  # a record now lacks what it did not measure
+        del fields["growth_need"]
+    return fields
 
 
 def holds(found, expected):
@@ -116,7 +128,8 @@ def holds(found, expected):
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_a_session_of_each_format_opens_whole(version, path):
     session = Session.load(FOLDER / f"format-{version}.gridlab")
-    expected = json.loads((FOLDER / f"format-{version}.json").read_text("utf-8"))
+    text = (FOLDER / f"format-{version}.json").read_text("utf-8")
+    expected = json.loads(text, object_hook=in_todays_names)
     assert holds(facts(session), expected)
     use(session, path)
 
@@ -235,7 +248,7 @@ STATE = ("runs", 0, "segments", 0, "states", 0)
     [
         (("version",), VERSION + 1, f"newer gridlab, in format {VERSION + 1}"),
         (("version",), None, "version"),
-        (("data", 0, "file"), "../../secret.data", "data/0/file"),
+        (("data", 0, "file"), "../../secret.data", "at file"),
         (("data", 0, "description", "name"), 3, "name"),
         (("data", 0, "description", "distribution"), "cross", "distribution"),
         (("materials", 0, "unit"), 1e-30, "scaling"),
@@ -271,7 +284,7 @@ def test_a_wrong_value_is_named(saved, path, place, value, cause):
                 "data0/label0_text.npy": npy(np.full(20_000, 65, np.uint8)),
                 "data0/label0_ends.npy": npy(np.tile([19_999, 0], 5000)),
             },
-            "overlap",
+            "texts do not fit",
         ),
     ],
 )

@@ -2,8 +2,9 @@ import numba
 import numpy as np
 import pytest
 
+from gridlab.training import methods
 from gridlab.training.igg_settings import IggSettings
-from gridlab.training.methods import TRAINERS, train
+from gridlab.training.methods import train
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet
 
@@ -23,7 +24,7 @@ def rows(count):
 
 @pytest.mark.parametrize("settings", METHODS)
 def test_slices_of_any_length_give_the_same_weights(settings):
-    trainer, rng = TRAINERS[settings.kind](rows(3000)), np.random.default_rng(0)
+    trainer, rng = methods.METHODS[settings.kind](rows(3000)), np.random.default_rng(0)
     state = start = trainer.start(settings)
     while not trainer.reached(state):
         state = trainer.step(state, int(rng.choice([1, 2, 37, 900])))

@@ -6,10 +6,10 @@ from gridlab.lab.edits import Retune
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.session import Session
 from gridlab.measures.topography import topography
-from gridlab.training import guidance
 from gridlab.training.methods import train
 from gridlab.training.schedule import Schedule
-from gridlab.training.som import SomTrainer
+from gridlab.training.som import guidance
+from gridlab.training.som.trainer import SomTrainer
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet
 

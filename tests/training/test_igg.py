@@ -4,8 +4,8 @@ import pytest
 from gridlab.data.distributions import generate
 from gridlab.kernels.order import sample_order
 from gridlab.maps.lattice import Grid
-from gridlab.training import growth
-from gridlab.training.igg import IggTrainer
+from gridlab.training.igg import growth
+from gridlab.training.igg.trainer import IggTrainer
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.state import Moment, Phase
 from gridlab.training.training_set import TrainingSet

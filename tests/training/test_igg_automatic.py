@@ -11,8 +11,8 @@ from gridlab.lab.edits import Retune, Stroke
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
-from gridlab.training import layout
-from gridlab.training.igg import IggTrainer, stop_reason
+from gridlab.training.igg import moving
+from gridlab.training.igg.trainer import IggTrainer
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.state import Moment, Phase
 from gridlab.training.training_set import TrainingSet
@@ -84,22 +84,22 @@ def test_the_grid_stays_drawable_and_the_events_tell_every_change(values):
 def test_a_limit_is_reached_and_never_passed(limit):
     run = states(many_blobs()[0][:100], max_units=limit)
     assert max(state.lattice.units for state in run) == run[-1].lattice.units == limit
-    assert stop_reason(run[-1]) == f"Growth stopped at the limit of {limit} units."
+    assert IggTrainer.remark(run[-1]) == f"Growth stopped at the limit of {limit} units."
 
 
 def test_growth_stops_when_more_units_no_longer_help():
     small, large = (states(generate("square", rows).values) for rows in (1000, 20_000))
     assert 16 < small[-1].lattice.units < 100 < large[-1].lattice.units < 400
-    assert small[-1].growth_need < 1 and "no more error than chance" in stop_reason(small[-1])
+    assert small[-1].memory.need < 1 and "no more error than chance" in IggTrainer.remark(small[-1])
     growing = [state for state in small if state.events.grown]
-    assert all(stop_reason(state) is None for state in growing)
-    assert all(state.growth_need is None or state.growth_need >= 1 for state in growing)
+    assert all(IggTrainer.remark(state) is None for state in growing)
+    assert all(state.memory.need is None or state.memory.need >= 1 for state in growing)
 
 
 def test_growth_that_would_go_on_stops_at_five_times_the_root_of_the_rows():
     last = states(many_blobs()[0])[-1]
-    assert last.lattice.units == 158 and last.growth_need > 1
-    assert "for this many rows" in stop_reason(last)
+    assert last.lattice.units == 158 and last.memory.need > 1
+    assert "for this many rows" in IggTrainer.remark(last)
 
 
 def test_painted_rows_start_growth_again():
@@ -124,14 +124,14 @@ def test_a_saved_run_ends_as_an_unbroken_one(tmp_path):
     broken.run_to()
     np.testing.assert_array_equal(broken.state.weights, whole.state.weights)
     np.testing.assert_array_equal(broken.map.positions, whole.map.positions)
-    assert (broken.state.fits, broken.state.events) == (whole.state.fits, whole.state.events)
+    assert (broken.state.memory, broken.state.events) == (whole.state.memory, whole.state.events)
 
 
 def test_a_piece_turns_to_fit_beside_its_host():
     #  0 1 2      3 4 5: unit 4 is to lie beside unit 1, with 6 and 7 in the way on both sides.
     positions = np.array([(0, 0), (0, 1), (0, 2), (5, 9), (6, 9), (7, 9), (1, 0), (-1, 2)])
     host, piece = np.arange(8) // 3 == 0, np.arange(8) // 3 == 1
-    moved = layout.docked(positions, piece, host, 4, 1)
+    moved = moving.docked(positions, piece, host, 4, 1)
     assert len(np.unique(moved, axis=0)) == 8
     assert np.abs(moved[[1, 0, 1, 3, 4]] - moved[[4, 1, 2, 4, 5]]).sum(axis=1).tolist() == [1] * 5
     np.testing.assert_array_equal(moved[6:], positions[6:])

@@ -4,7 +4,7 @@ import pytest
 from gridlab import GridlabError, topography
 from gridlab.kernels.order import sample_order
 from gridlab.training.methods import train
-from gridlab.training.som import SomTrainer
+from gridlab.training.som.trainer import SomTrainer
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.state import Moment
 from gridlab.training.training_set import TrainingSet

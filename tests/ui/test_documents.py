@@ -17,13 +17,13 @@ from PyQt6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog
 
 import gridlab
 from gridlab.cli import main
-from gridlab.kernels.threads import check_interrupted
-from gridlab.lab.autosave import AUTOSAVE
 from gridlab.lab.exports.kinds import EXPORTS
+from gridlab.progress import check_interrupted, report
 from gridlab.ui.dialogs.foreign_map import ForeignMapDialog
 from gridlab.ui.dialogs.gallery import GalleryDialog
 from gridlab.ui.dialogs.lattices import LatticeDialog
 from gridlab.ui.messages import log_file, start_log
+from gridlab.workbench.autosave import AUTOSAVE
 from tests.ui.user import LEFT, Modifier, write_table
 
 
@@ -108,7 +108,7 @@ def test_results_are_exported_placed_and_read_back_as_a_foreign_map(user, tmp_pa
     user.give_path(tmp_path / "placed.csv")
     assert (tmp_path / "placed.csv").read_text() == (tmp_path / "rows.csv").read_text()
 
-    verdict = user.frame.measured.reading.topography.verdict
+    verdict = user.frame.measured.measurement.topography.verdict
     user.press("Open Map")
     user.give_path(tmp_path / "map.cod")
     dialog = user.dialog(ForeignMapDialog)
@@ -118,7 +118,7 @@ def test_results_are_exported_placed_and_read_back_as_a_foreign_map(user, tmp_pa
     user.click(user.preview().open_button)
     user.answer("Discard")
     assert user.frame.state.samples == 0
-    assert user.frame.measured.reading.topography.verdict == verdict
+    assert user.frame.measured.measurement.topography.verdict == verdict
 
 
 def test_the_data_file_is_never_overwritten(user, tmp_path):
@@ -190,7 +190,7 @@ def test_a_gallery_entry_and_a_compared_lattice_open_in_the_window(user):
 
 
 def test_a_crash_is_recovered_from_and_an_open_window_is_left_alone(launch, tmp_path, monkeypatch):
-    monkeypatch.setattr("gridlab.lab.autosave._FIRST_SECONDS", 0.05)
+    monkeypatch.setattr("gridlab.workbench.autosave._FIRST_SECONDS", 0.05)
     first = launch()
     first.seek(9)
     recovery = tmp_path / "user_state_path" / "recovery"
@@ -201,7 +201,7 @@ def test_a_crash_is_recovered_from_and_an_open_window_is_left_alone(launch, tmp_
             for path in recovery.glob(f"*/{AUTOSAVE}")
         ]
 
-    monkeypatch.setattr("gridlab.lab.autosave._EVERY_SECONDS", 0.05)
+    monkeypatch.setattr("gridlab.workbench.autosave._EVERY_SECONDS", 0.05)
     first.wait(lambda: saved_epochs() == [9])
     assert not launch().boxes()
 
@@ -226,7 +226,7 @@ def test_an_error_in_the_worker_is_shown_and_logged_and_the_run_goes_on(user, mo
         lambda: (logging.getLogger("gridlab").removeHandler(handler), handler.close())
     )
     with monkeypatch.context() as patch:
-        patch.setattr("gridlab.training.growth.grow", lambda *_: 1 / 0)
+        patch.setattr("gridlab.training.igg.growth.grow", lambda *_: 1 / 0)
         user.press("Run to End")
     assert "ZeroDivisionError" in user.answer()
     assert "Traceback" in log_file().read_text()
@@ -236,7 +236,7 @@ def test_an_error_in_the_worker_is_shown_and_logged_and_the_run_goes_on(user, mo
 
 def test_long_work_shows_progress_and_can_be_cancelled(user):
     def endless(_):
-        user.window.worker.monitor.report(0.5)
+        report(0.5)
         while not threading.Event().wait(0.01):
             check_interrupted()
 

@@ -76,7 +76,7 @@ def test_a_table_trains_is_saved_and_carries_on_after_reopening(launch, tmp_path
     user.press("Step Sample")
     assert user.frame.projection.titles[0].startswith("PC 1")
     assert (
-        user.frame.measured.reading.topography.verdict[-20:]
+        user.frame.measured.measurement.topography.verdict[-20:]
         in user.window.phi.report.text.toPlainText()
     )
     user.press("Save As")
@@ -201,7 +201,7 @@ def test_a_dragged_unit_folds_the_map_and_training_repairs_it(launch, tmp_path):
     pane, trained = user.window.input, user.frame.map.weights
 
     def phi():
-        return user.frame.measured.reading.topography.phi(0)
+        return user.frame.measured.measurement.topography.phi(0)
 
     assert phi() == 0
     user.click(pane.tools["drag"])

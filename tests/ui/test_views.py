@@ -84,7 +84,7 @@ def test_the_grid_takes_every_colouring_and_carries_labels(analyst, launch, tmp_
     assert analyst.frame.colouring.values.sum() == 600
     analyst.pick(grid.colour, "Share of Φ(0)")
     assert analyst.frame.colouring.values.sum() == pytest.approx(
-        analyst.frame.measured.reading.topography.phi(0)
+        analyst.frame.measured.measurement.topography.phi(0)
     )
     analyst.pick(grid.colour, "Feature: f1")
     analyst.pick(grid.text, "Text: kind")

@@ -19,7 +19,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.commands.recipe import as_command
+from gridlab.commands.options.recipe import as_command
 from gridlab.ui.dialogs.open_data import OpenDataDialog
 from gridlab.ui.window import MainWindow
 

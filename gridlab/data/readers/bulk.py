@@ -13,14 +13,14 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from gridlab.data.cells import is_missing
-from gridlab.data.monitor import Monitor
 from gridlab.data.options import ReadOptions
+from gridlab.data.readers.cells import is_missing
 from gridlab.data.readers.grid import EMPTY, ends_in_summary
 from gridlab.data.readers.numerals import typed_columns
-from gridlab.data.roles import named_like_id, named_like_label
-from gridlab.data.table import Column, Table, check_size, list_lines
+from gridlab.data.readers.roles import named_like_id, named_like_label
+from gridlab.data.readers.table import Column, Table, check_size, list_lines
 from gridlab.kernels.threads import in_chunks, of_chunks
+from gridlab.progress import check_interrupted, report, stage
 
 _BLOCK_BYTES = 1 << 20
 
@@ -62,9 +62,7 @@ class _Block(NamedTuple):
     first_row: int
 
 
-def read_rest(
-    file: BinaryIO, sample: Table, options: ReadOptions, monitor: Monitor
-) -> Table | None:
+def read_rest(file: BinaryIO, sample: Table, options: ReadOptions) -> Table | None:
     """Read the whole file in the layout of `sample`, the table of its first rows."""
     numbered = any(column.numeric and column.present for column in sample.columns)
     if "separator" not in sample.found or sample.notes or sample.lines is None or not numbered:
@@ -75,15 +73,17 @@ def read_rest(
     if len(separator.encode()) > 1 or len(decimal) > 1 or separator == decimal:
         return None
     text = _Text(file)
-    blocks, lines, empty = _blocks(text, int(sample.lines[0]), separator, monitor)
+    blocks, lines, empty = _blocks(text, int(sample.lines[0]), separator)
     check_size(len(lines), len(sample.columns), bytes_a_cell=18)
     plain = np.array([_is_plain(column, decimal) for column in sample.columns])
     try:
-        arrays = _read_blocks(text, blocks, separator, decimal, plain, monitor.part(0, 0.9))
+        with stage(0, 0.9):
+            arrays = _read_blocks(text, blocks, separator, decimal, plain)
     except (_Irregular, UnicodeDecodeError):
         return None
     names = [column.name for column in sample.columns]
-    columns = typed_columns(names, arrays, given or None, monitor.part(0.9, 1), separator != ";")
+    with stage(0.9, 1):
+        columns = typed_columns(names, arrays, given or None, separator != ";")
     mixed = not options.decimal and any(column.marks - {decimal} for column in columns)
     if mixed or _needs_closer_look(columns, sample):
         return None
@@ -111,12 +111,12 @@ def _is_plain(column: Column, decimal: str) -> bool:
 
 
 def _blocks(
-    text: _Text, first_line: int, separator: str, monitor: Monitor
+    text: _Text, first_line: int, separator: str
 ) -> tuple[list[_Block], np.ndarray, np.ndarray]:
     """The blocks, the numbers of the lines with rows, and those of the empty lines."""
 
     def measure(index: int, _: int) -> tuple[np.ndarray, np.ndarray]:
-        monitor.check()
+        check_interrupted()
         return _measure_lines(text.block(index), separator)
 
     lengths, blanks = zip(*of_chunks(measure, len(text), 1), strict=True)
@@ -146,7 +146,6 @@ def _read_blocks(
     separator: str,
     decimal: str,
     plain: np.ndarray,
-    monitor: Monitor,
 ) -> list[np.ndarray]:
     """The columns: numbers for the plain ones, and text for the others."""
     from gridlab.kernels.cells import split_cells
@@ -164,7 +163,7 @@ def _read_blocks(
         return np.nan if is_missing(cell) else float(cell.replace(decimal, "."))
 
     def read(index: int, _: int) -> None:
-        monitor.report(index / len(blocks))
+        report(index / len(blocks))
         (lengths, kept, first), text = blocks[index], source.block(index)
         rows = np.count_nonzero(kept)
         text = text if rows == len(kept) else text[kept.repeat(lengths)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridlab.data.table import Column, Table
+from gridlab.data.readers.table import Column, Table
 from gridlab.errors import GridlabError
 
 EXAMPLES = {

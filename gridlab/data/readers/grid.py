@@ -8,22 +8,20 @@ from itertools import chain
 
 import numpy as np
 
-from gridlab.data.cells import is_missing, is_number
-from gridlab.data.monitor import Monitor
 from gridlab.data.options import ReadOptions
-from gridlab.data.readers.layout import Layout, find_layout, is_rule, used_width
+from gridlab.data.readers.cells import is_missing, is_number
 from gridlab.data.readers.numerals import TEXT, parse_columns
 from gridlab.data.readers.splitting import Row
-from gridlab.data.table import Column, Table, check_size, column_names, list_lines
+from gridlab.data.readers.structure import Layout, find_layout, is_rule, used_width
+from gridlab.data.readers.table import Column, Table, check_size, column_names, list_lines
 from gridlab.errors import GridlabError
+from gridlab.progress import check_interrupted, stage
 
 EMPTY = "empty"
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,20}", re.I)
 
 
-def read_grid(
-    rows: Iterator[Row], options: ReadOptions, monitor: Monitor, separator: str = ""
-) -> Table:
+def read_grid(rows: Iterator[Row], options: ReadOptions, separator: str = "") -> Table:
     head: list[Row] = []
     cells = 0
     for row in rows:
@@ -34,9 +32,10 @@ def read_grid(
             break
     layout = find_layout(head, options.header, spaced=separator == " ")
     sieve = _Sieve(layout)
-    texts = gather(sieve.data(chain(head, rows)), layout.width, monitor)
+    texts = gather(sieve.data(chain(head, rows)), layout.width)
     names = column_names(layout.header, layout.width)
-    columns = parse_columns(names, texts, options.decimal, monitor, separator != ";")
+    with stage(0.6, 1):
+        columns = parse_columns(names, texts, options.decimal, separator != ";")
     # A separator at the end of each line leaves a column with neither a name nor cells.
     columns = [
         column
@@ -67,14 +66,14 @@ def read_grid(
     )
 
 
-def gather(rows: Iterable[list[str]], width: int, monitor: Monitor) -> list[np.ndarray]:
+def gather(rows: Iterable[list[str]], width: int) -> list[np.ndarray]:
     """Rows of `width` cells as columns, in arrays that hold no Python objects."""
     parts: list[list[np.ndarray]] = [[] for _ in range(width)]
     block: list[str] = []
     count = 0
 
     def flush() -> None:
-        monitor.check()
+        check_interrupted()
         check_size(count, width)
         for index, part in enumerate(parts):
             part.append(np.array(block[index::width], TEXT))

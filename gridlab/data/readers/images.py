@@ -6,12 +6,12 @@ import numpy as np
 
 from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset
-from gridlab.data.monitor import Monitor
 from gridlab.data.readers.raster import Raster
+from gridlab.data.readers.table import column_names
 from gridlab.data.scene import Scene
 from gridlab.data.source import Source
-from gridlab.data.table import column_names
 from gridlab.errors import GridlabError
+from gridlab.progress import report
 
 # Past either, the rows are a sample of the pixels.
 MAX_ROWS = 1_000_000
@@ -20,13 +20,13 @@ MAX_VALUES = 32_000_000
 MAX_PICTURE = 500_000
 
 
-def assemble_image(raster: Raster, source: Source, name: str, monitor: Monitor) -> Dataset:
+def assemble_image(raster: Raster, source: Source, name: str) -> Dataset:
     raster = raster.choose(source.options)
     (height, width), bands = raster.shape, len(raster.bands)
     blocks = list(row_blocks(height, width, cells=1 << 19))
     masks = []
     for rows in blocks:
-        monitor.report(0.7 * rows.start / height)
+        report(0.7 * rows.start / height)
         masks.append(raster.valid(rows))
     counts = [int(np.count_nonzero(mask)) for mask in masks]
     pixels = sum(counts)
@@ -38,7 +38,7 @@ def assemble_image(raster: Raster, source: Source, name: str, monitor: Monitor) 
     random = np.random.default_rng(0)
     seen = taken = 0
     for rows, mask, count in zip(blocks, masks, counts, strict=True):
-        monitor.report(0.7 + 0.3 * rows.start / height)
+        report(0.7 + 0.3 * rows.start / height)
         # Each block gives its share of the sample, so that no list of all pixels is needed.
         seen += count
         share = seen * size // pixels - taken

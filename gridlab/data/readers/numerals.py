@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from gridlab.data.blocks import row_blocks
-from gridlab.data.cells import MISSING_WORDS, is_missing, readings, unit_of
-from gridlab.data.monitor import Monitor
-from gridlab.data.table import Column
+from gridlab.data.readers.cells import MISSING_WORDS, is_missing, readings, unit_of
+from gridlab.data.readers.table import Column
+from gridlab.progress import check_interrupted, report
 
 TEXT = np.dtypes.StringDType()
 _CODE = re.compile(r"\n(?:0\d+|\d{16,})$", re.MULTILINE)
@@ -25,12 +25,12 @@ _SURE = {
 class _Readings:
     """A column's values under a decimal point and under a decimal comma."""
 
-    def __init__(self, name: str, text: np.ndarray, monitor: Monitor) -> None:
+    def __init__(self, name: str, text: np.ndarray) -> None:
         self.point, self.comma = np.empty(len(text)), np.empty(len(text))
         missing, coded = np.zeros(len(text), bool), False
         unit = unit_of(next((cell for cell in text[:100].tolist() if not is_missing(cell)), ""))
         for rows in row_blocks(len(text), cells=1 << 13):
-            monitor.check()
+            check_interrupted()
             cells = text[rows].tolist()
             joined = "\n".join(cells)
             if not _NUMBER_START.search(joined):
@@ -105,14 +105,13 @@ def parse_columns(
     names: Sequence[str],
     texts: Sequence[np.ndarray],
     decimal: str | None,
-    monitor: Monitor,
     point_is_usual: bool = True,
 ) -> list[Column]:
     columns: list[Column | _Readings] = []
     marks: set[str] = set()
     for index, (name, text) in enumerate(zip(names, texts, strict=True)):
-        monitor.report(index / len(names))
-        read = _Readings(name, text, monitor)
+        report(index / len(names))
+        read = _Readings(name, text)
         marks |= (own := read.column.marks)
         if decimal or len(own) == 1:
             columns.append(read.under(decimal or next(iter(own))))
@@ -134,7 +133,6 @@ def typed_columns(
     names: Sequence[str],
     arrays: Sequence[np.ndarray],
     decimal: str | None,
-    monitor: Monitor,
     point_is_usual: bool = True,
 ) -> list[Column]:
     """Columns from arrays, of which some hold numbers already and the others text."""
@@ -144,7 +142,7 @@ def typed_columns(
     parsed = dict(
         zip(
             texts,
-            parse_columns(list(texts), stripped, decimal, monitor, point_is_usual),
+            parse_columns(list(texts), stripped, decimal, point_is_usual),
             strict=True,
         )
     )

@@ -3,17 +3,17 @@
 import re
 from pathlib import Path
 
-from gridlab.data.monitor import Monitor
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers.engine import connect, fetch_columns, path_literal
 from gridlab.data.readers.numerals import typed_columns
-from gridlab.data.table import Table, check_size, column_names
+from gridlab.data.readers.table import Table, check_size, column_names
 from gridlab.errors import GridlabError
+from gridlab.progress import stage
 
 _NUMBER = re.compile(r"DOUBLE|FLOAT|DECIMAL\(.*\)|U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)")
 
 
-def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
+def read(path: Path, options: ReadOptions) -> Table:
     import duckdb
 
     file = f"read_parquet({path_literal(path)}, hive_partitioning = false)"
@@ -31,7 +31,8 @@ def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
                 target = "VARCHAR" if not exact else "FLOAT" if kind == "FLOAT" else "DOUBLE"
                 selected.append(f"#{position}::{target} AS c{position}")
             query = f"SELECT {', '.join(selected)} FROM {file}"
-            arrays = fetch_columns(database, query, monitor.part(0, 0.8))
+            with stage(0, 0.8):
+                arrays = fetch_columns(database, query)
     except duckdb.Error as error:
         reason = str(error).splitlines()[0]
         raise GridlabError(
@@ -39,8 +40,5 @@ def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
         ) from error
     # pandas stores its index under a name of its own.
     header = ["index" if name == "__index_level_0__" else name for name, *_ in described]
-    return Table(
-        typed_columns(
-            column_names(header, len(header)), arrays, options.decimal, monitor.part(0.8, 1)
-        )
-    )
+    with stage(0.8, 1):
+        return Table(typed_columns(column_names(header, len(header)), arrays, options.decimal))

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.data.options import ReadOptions
 from gridlab.errors import GridlabError, Interrupted
 from gridlab.memory import require_memory
+from gridlab.progress import report, stage
 
 IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg")
 MAX_IMAGE_BYTES = 8 << 30
@@ -81,13 +81,13 @@ def _as_stored(value: float, dtype: np.dtype) -> Any:
     return int(value) if value.is_integer() else value
 
 
-def read_raster(paths: Sequence[Path], monitor: Monitor = UNWATCHED) -> Raster:
+def read_raster(paths: Sequence[Path]) -> Raster:
     """The bands of all the files, in their order."""
     rasters: list[Raster] = []
     for index, path in enumerate(paths):
         room = MAX_IMAGE_BYTES - sum(band.pixels.nbytes for each in rasters for band in each.bands)
-        part = monitor.part(index / len(paths), (index + 1) / len(paths))
-        rasters.append(raster := _read_file(path, room, part))
+        with stage(index / len(paths), (index + 1) / len(paths)):
+            rasters.append(raster := _read_file(path, room))
         if raster.shape != rasters[0].shape:
             sizes = [" × ".join(map(str, each.shape)) for each in (raster, rasters[0])]
             raise GridlabError(
@@ -112,10 +112,10 @@ def scene_prefix(stems: list[str]) -> str:
     return shared[: shared.rfind("_") + 1]
 
 
-def _read_file(path: Path, room: int, monitor: Monitor) -> Raster:
+def _read_file(path: Path, room: int) -> Raster:
     try:
         if path.suffix.lower() in (".tif", ".tiff"):
-            return _read_tiff(path, room, monitor)
+            return _read_tiff(path, room)
         return _read_picture(path)
     except (GridlabError, Interrupted, MemoryError):
         raise
@@ -145,7 +145,7 @@ def _read_picture(path: Path) -> Raster:
     return Raster(_bands(planes, True, len(planes) in (2, 4), None))
 
 
-def _read_tiff(path: Path, room: int, monitor: Monitor) -> Raster:
+def _read_tiff(path: Path, room: int) -> Raster:
     import tifffile
     from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
@@ -164,7 +164,8 @@ def _read_tiff(path: Path, room: int, monitor: Monitor) -> Raster:
             raise GridlabError(f"The pixels of {path.name} are not real numbers.")
         planes = []
         for index, page in enumerate(pages):
-            planes += _decode(page, monitor.part(index / len(pages), (index + 1) / len(pages)))
+            with stage(index / len(pages), (index + 1) / len(pages)):
+                planes += _decode(page)
         if (
             first.photometric == PHOTOMETRIC.PALETTE
             and first.colormap is not None
@@ -200,17 +201,17 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str) else tuple(np.ravel(value).tolist())
 
 
-def _decode(page: Any, monitor: Monitor) -> list[np.ndarray]:
+def _decode(page: Any) -> list[np.ndarray]:
     """A page's bands, decoded a strip or tile at a time so that it can be cancelled."""
     _, depth, height, width, _ = page.shaped
     if page.is_contiguous or depth > 1:
-        monitor.report(0)
+        report(0)
         pixels = page.asarray(squeeze=False).reshape(page.shaped)
     else:
         pixels = np.empty(page.shaped, page.dtype)
         segments = page.segments(maxworkers=os.cpu_count(), buffersize=1 << 24)
         for done, (segment, (plane, _, top, left, _), shape) in enumerate(segments):
-            monitor.report(done / len(page.dataoffsets))
+            report(done / len(page.dataoffsets))
             target = pixels[plane, 0, top : top + shape[1], left : left + shape[2]]
             # Tiles overhang the edges, and a sparse file leaves out those that hold no data.
             target[...] = (

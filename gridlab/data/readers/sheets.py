@@ -7,22 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gridlab.data.cells import number_text
-from gridlab.data.monitor import Monitor
 from gridlab.data.options import ReadOptions
+from gridlab.data.readers.cells import number_text
 from gridlab.data.readers.grid import read_grid
+from gridlab.data.readers.roles import Names
 from gridlab.data.readers.splitting import Row
-from gridlab.data.roles import Names
-from gridlab.data.table import Table, check_size
+from gridlab.data.readers.table import Table, check_size
 from gridlab.errors import GridlabError
+from gridlab.progress import report
 
 
-def read(path: Path, options: ReadOptions, monitor: Monitor) -> Table:
+def read(path: Path, options: ReadOptions) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def read_sheet(name: str) -> Table:
-        rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False), monitor.part(0.2, 0.7))
-        return read_grid(rows, options, monitor.part(0.7, 1))
+        rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False))
+        return read_grid(rows, options)
 
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -65,14 +65,14 @@ def _first_with_numbers(names: Sequence[str], read: Callable[[str], Table]) -> t
     return names[0], read(names[0])
 
 
-def _rows(sheet: Any, monitor: Monitor) -> Iterator[Row]:
+def _rows(sheet: Any) -> Iterator[Row]:
     if sheet.start is None:
         return
     check_size(sheet.height, sheet.width)
     # The rows start at the sheet's first, but the columns at the first that is used.
     for line, cells in enumerate(sheet.iter_rows(), 1):
         if line % 256 == 0:
-            monitor.report(line / (sheet.end[0] + 1))
+            report(0.6 * line / (sheet.end[0] + 1))
         yield line, [_text(cell) for cell in cells]
 
 

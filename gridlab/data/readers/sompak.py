@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.data.cells import is_number
-from gridlab.data.monitor import Monitor
 from gridlab.data.options import ReadOptions
+from gridlab.data.readers.cells import is_number
 from gridlab.data.readers.grid import gather
 from gridlab.data.readers.numerals import parse_columns
-from gridlab.data.table import Table, check_size, column_names
+from gridlab.data.readers.table import Table, check_size, column_names
 from gridlab.errors import GridlabError
+from gridlab.progress import stage
 
 _HEADER = re.compile(r"\s*([1-9]\d{0,6})(\s+(hexa|rect)\s.*)?\s*", re.IGNORECASE | re.DOTALL)
 
@@ -28,7 +28,7 @@ def recognise(head: list[str]) -> bool:
     return len(cells) >= dimension and all(c == "x" or is_number(c) for c in cells[:dimension])
 
 
-def read_lines(lines: Iterable[str], options: ReadOptions, monitor: Monitor) -> Table:
+def read_lines(lines: Iterable[str], options: ReadOptions) -> Table:
     names: list[str] = []
     numbers: list[int] = []
 
@@ -54,9 +54,10 @@ def read_lines(lines: Iterable[str], options: ReadOptions, monitor: Monitor) -> 
     remaining = records()
     dimension = int(next(remaining)[1][0])
     check_size(1, dimension)
-    texts = gather(rows(), dimension + 1, monitor)
+    texts = gather(rows(), dimension + 1)
     header = [*column_names(names[:dimension], dimension), "label"]
-    columns = parse_columns(column_names(header, len(header)), texts, options.decimal, monitor)
+    with stage(0.6, 1):
+        columns = parse_columns(column_names(header, len(header)), texts, options.decimal)
     label = columns.pop()
     if (written := texts[-1] != "").any():
         columns.append(replace(label, numbers=np.full(len(written), np.nan), missing=~written))

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from gridlab.data.cells import is_number
 from gridlab.data.options import SEPARATORS
+from gridlab.data.readers.cells import is_number
 from gridlab.errors import GridlabError
 
 # A row's line in the file, counted from 1, and its cells without surrounding space.

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gridlab.data.monitor import Monitor
 from gridlab.data.scene import Scene
 from gridlab.errors import GridlabError
-from gridlab.kernels.threads import check_interrupted
 from gridlab.lab.colours import category_colours, position_colours
 from gridlab.lab.files import replacing
 from gridlab.lab.run import Run
+from gridlab.progress import check_interrupted, report, stage
 
 GEOTIFF_SUFFIXES = (".tif", ".tiff")
 
@@ -20,9 +19,7 @@ _GDAL_NODATA = 42113
 _CLASSIC_TIFF_BYTES = 2**32 - 2**25
 
 
-def write_geotiff(
-    run: Run, path: Path, monitor: Monitor, clusters: bool, scene: Scene | None = None
-) -> None:
+def write_geotiff(run: Run, path: Path, clusters: bool, scene: Scene | None = None) -> None:
     """Each pixel's unit or cluster, in `scene` or else in the run's own image."""
     import tifffile
 
@@ -40,7 +37,7 @@ def write_geotiff(
     colour_table[:, : len(colours)] = colours.T.astype(np.uint16) * 257
     tiles = (
         np.where(tile < 0, nodata, tile).astype(dtype)
-        for _, classes in _classified(scene, classify, monitor)
+        for _, classes in _classified(scene, classify)
         for tile in np.hsplit(classes, range(_TILE, scene.width, _TILE))
     )
     with replacing(path) as temporary:
@@ -63,7 +60,7 @@ def write_geotiff(
         )
 
 
-def write_picture(run: Run, path: Path, monitor: Monitor) -> None:
+def write_picture(run: Run, path: Path) -> None:
     """The pseudo-colour picture. Pixels with no data are transparent."""
     from PIL import Image
 
@@ -73,12 +70,12 @@ def write_picture(run: Run, path: Path, monitor: Monitor) -> None:
     palette = np.zeros((len(colours) + 1, 4), np.uint8)  # −1 picks the last
     palette[:-1, :3], palette[:-1, 3] = colours, 255
     picture = np.empty((scene.height, scene.width, 4), np.uint8)
-    for top, units in _classified(scene, classify, monitor.part(0, 0.6)):
-        picture[top : top + len(units)] = palette.take(units, axis=0)
+    with stage(0, 0.6):
+        for top, units in _classified(scene, classify):
+            picture[top : top + len(units)] = palette.take(units, axis=0)
     with replacing(path) as temporary:
         Image.fromarray(picture).save(temporary, "PNG", compress_level=1)
-        check_interrupted()
-        monitor.report(1)
+        report(1)
 
 
 Classify = Callable[[np.ndarray], np.ndarray]
@@ -89,15 +86,13 @@ def _by_unit(run: Run) -> tuple[Classify, np.ndarray]:
 
 
 def _by_cluster(run: Run) -> tuple[Classify, np.ndarray]:
-    run.material.check_present()
+    run.prepared.check_present()
     map, clusters = run.map, run.clusters()
     colours = category_colours(clusters.count)
     return lambda rows: clusters.of_rows(map.two_nearest(rows)), colours
 
 
-def _classified(
-    scene: Scene, classify: Classify, monitor: Monitor
-) -> Iterator[tuple[int, np.ndarray]]:
+def _classified(scene: Scene, classify: Classify) -> Iterator[tuple[int, np.ndarray]]:
     """Each block's first row and its pixels' classes, with −1 for no data."""
     for top, pixels, valid in scene.blocks(_TILE):
         check_interrupted()
@@ -105,5 +100,5 @@ def _classified(
         if valid.any():
             rows = pixels.reshape(valid.size, -1)
             classes[valid] = classify(rows if valid.all() else rows.compress(valid.ravel(), axis=0))
-        monitor.report((top + len(valid)) / scene.height)
+        report((top + len(valid)) / scene.height)
         yield top, classes

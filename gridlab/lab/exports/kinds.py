@@ -6,10 +6,9 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.errors import GridlabError
 from gridlab.lab.exports import codebook, images, tables
-from gridlab.lab.exports.table_file import TABLE_SUFFIXES, Table, write_table
+from gridlab.lab.exports.table_file import TABLE_SUFFIXES, Columns, write_table
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
 
@@ -20,7 +19,7 @@ class Kind:
     title: str
     help: str
     suffixes: tuple[str, ...]  # the first is the usual one
-    write: Callable[..., None]  # (run, path, monitor)
+    write: Callable[..., None]  # (run, path)
     # Why a run cannot be exported so, or None if it can.
     obstacle: Callable[[Run], str | None] = lambda run: None
     by_unit: bool = False  # whether it can be restricted to some units
@@ -40,9 +39,9 @@ class Kind:
             raise GridlabError(obstacle)
 
 
-def _table(name: str, title: str, help: str, make: Callable[..., Table], by_unit: bool) -> Kind:
-    def write(run: Run, path: Path, monitor: Monitor, **chosen: Collection[int]) -> None:
-        write_table(make(run, **chosen), path, monitor)
+def _table(name: str, title: str, help: str, make: Callable[..., Columns], by_unit: bool) -> Kind:
+    def write(run: Run, path: Path, **chosen: Collection[int]) -> None:
+        write_table(make(run, **chosen), path)
 
     return Kind(name, title, help, TABLE_SUFFIXES, write, by_unit=by_unit)
 
@@ -80,7 +79,7 @@ _KINDS = (
         "SOM_PAK codebook",
         "The weights of a flat rectangular or hexagonal map, in SOM_PAK's format.",
         (".cod",),
-        lambda run, path, monitor: codebook.write_codebook(run.map, run.data.features, path),
+        lambda run, path: codebook.write_codebook(run.map, run.data.features, path),
         lambda run: codebook.obstacle(run.state.lattice),
     ),
     Kind(
@@ -113,7 +112,7 @@ EXPORTS = {kind.name: kind for kind in _KINDS}
 
 def source_paths(run: Run) -> list[Path]:
     """The files that the run's data came from, even if they have since been painted on."""
-    source = run.timeline.segments[0].material.data.source
+    source = run.timeline.segments[0].prepared.data.source
     return list(source.paths) if source else []
 
 
@@ -123,7 +122,6 @@ def export(
     path: str | PathLike[str],
     *,
     units: Collection[int] | None = None,
-    monitor: Monitor = UNWATCHED,
 ) -> None:
     """Write the run as it is now. `units` restricts the rows or the units to those given."""
     if kind not in EXPORTS:
@@ -133,4 +131,4 @@ def export(
         raise GridlabError(f"The export “{kind}” cannot be restricted to some units.")
     chosen.check_applies(run)
     chosen.check_path(Path(path), source_paths(run))
-    chosen.write(run, Path(path), monitor, **({} if units is None else {"units": units}))
+    chosen.write(run, Path(path), **({} if units is None else {"units": units}))

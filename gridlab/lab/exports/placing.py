@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 
 from gridlab.data.dataset import Dataset
-from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.data.read import read_like
 from gridlab.errors import GridlabError
 from gridlab.lab.exports.images import write_geotiff
@@ -14,6 +13,7 @@ from gridlab.lab.exports.kinds import EXPORTS, source_paths
 from gridlab.lab.exports.table_file import write_table
 from gridlab.lab.exports.tables import placed_table
 from gridlab.lab.run import Run
+from gridlab.progress import stage
 
 File = str | PathLike[str]
 
@@ -24,7 +24,6 @@ def place(
     output: File,
     *,
     clusters: bool = False,
-    monitor: Monitor = UNWATCHED,
 ) -> None:
     """Write where the rows of `data` fall on the run's map.
 
@@ -33,18 +32,17 @@ def place(
     """
     output = Path(output)
     if not isinstance(data, Dataset):
-        data = read_like(
-            data, run.data, progress=monitor.part(0, 0.4).report, cancelled=monitor.cancelled
-        )
-        monitor = monitor.part(0.4, 1)
+        with stage(0, 0.4):
+            data = read_like(data, run.data)
     data = matched(data, run.data)
     as_table = not data.image or output.suffix.lower() in EXPORTS["rows"].suffixes
     inputs = [*source_paths(run), *(data.source.paths if data.source else ())]
     EXPORTS["rows" if as_table else "unit-image"].check_path(output, inputs)
-    if as_table:
-        write_table(placed_table(run, data), output, monitor)
-    else:
-        write_geotiff(run, output, monitor, clusters, data.image)
+    with stage(0.4, 1):
+        if as_table:
+            write_table(placed_table(run, data), output)
+        else:
+            write_geotiff(run, output, clusters, data.image)
 
 
 def matched(data: Dataset, trained: Dataset) -> Dataset:

@@ -43,9 +43,11 @@ class Recipe:
     @classmethod
     def of(cls, run: Run) -> "Recipe":
         root, *edited = run.segment.path()
+        if any(segment.archived for segment in run.segment.path()):
+            raise GridlabError(f"An earlier gridlab trained this by another rule. {SAVE_INSTEAD}")
         ended = run.trainer.phase(run.state) is Phase.FINISHED
         return cls(
-            _origin(root.material.data, root.settings.seed),
+            _origin(root.prepared.data, root.settings.seed),
             run.first,
             run.imported,
             [(segment.start, segment.edit) for segment in edited if segment.edit],
@@ -70,29 +72,29 @@ def _origin(data: Dataset, run_seed: int) -> Source | Draw:
 
 def as_python(run: Run) -> str:
     """A script that leaves `session` and `run` where this run is now, with the same weights."""
-    recipe, script = Recipe.of(run), _Script()
-    data = _data_call(recipe.data, script)
+    recipe = Recipe.of(run)
+    data = _data_call(recipe.data)
     training = recipe.experiment.training
     own = _given(recipe.experiment, "training")
-    settings = script.call(type(training), **_given(training, "kind"))
-    script.lines += [
+    settings = _call(type(training), **_given(training, "kind"))
+    lines = [
+        "import gridlab\n",
         f"data = {data}",
-        f"experiment = {script.call(Experiment, training=settings, **own)}",
+        f"experiment = {_call(Experiment, training=settings, **own)}",
     ]
     start = "gridlab.Session.start(data, experiment)"
     if recipe.imported:
-        script.lines.append(f"start = {_map_call(recipe.imported, script)}")
-        script.imports.add("from gridlab.lab.importing import imported_run")
-        start = "gridlab.Session(imported_run(start, data, experiment))"
-    script.lines += [f"session = {start}", "run = session.run"]
+        lines.append(f"start = {_map_call(recipe.imported)}")
+        start = "gridlab.Session(gridlab.imported_run(start, data, experiment))"
+    lines += [f"session = {start}", "run = session.run"]
     for moment, edit in recipe.edits:
-        script.lines += [
-            f"run.run_to({script.call(Moment, *moment)})",
-            f"run.edit({script.call(type(edit), **_given(edit, 'kind'))})",
+        lines += [
+            f"run.run_to({_call(Moment, *moment)})",
+            f"run.edit({_call(type(edit), **_given(edit, 'kind'))})",
         ]
-    script.lines.append(f"run.run_to({script.call(Moment, *recipe.until) if recipe.until else ''})")
-    script.lines.append("print(run.measure().topography.verdict)")
-    return "\n".join(["import gridlab", *sorted(script.imports), "", *script.lines, ""])
+    lines.append(f"run.run_to({_call(Moment, *recipe.until) if recipe.until else ''})")
+    lines.append("print(run.measure().topography.verdict)")
+    return "\n".join([*lines, ""])
 
 
 class _Code(str):
@@ -102,44 +104,36 @@ class _Code(str):
         return str(self)
 
 
-class _Script:
-    def __init__(self) -> None:
-        self.imports: set[str] = set()
-        self.lines: list[str] = []
-
-    def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> _Code:
-        self.imports.add(f"from {function.__module__} import {function.__name__}")
-        texts = [*map(repr, arguments), *(f"{name}={to!r}" for name, to in keywords.items())]
-        return _Code(f"{function.__name__}({', '.join(texts)})")
+def _call(function: Any, /, *arguments: Any, **keywords: Any) -> _Code:
+    texts = [*map(repr, arguments), *(f"{name}={to!r}" for name, to in keywords.items())]
+    return _Code(f"gridlab.{function.__name__}({', '.join(texts)})")
 
 
 def _given(settings: Settings, without: str) -> dict[str, Any]:
     return settings.model_dump(mode="json", exclude_defaults=True, exclude={without})
 
 
-def _data_call(origin: Source | Draw, script: _Script) -> str:
+def _data_call(origin: Source | Draw) -> str:
     if isinstance(origin, Draw):
-        return script.call(generate, origin.name, rows=origin.rows, seed=origin.seed)
+        return _call(generate, origin.name, rows=origin.rows, seed=origin.seed)
     options = origin.options.given()
     if origin.example and options:
-        source = script.call(
-            Source, example=origin.example, options=script.call(ReadOptions, **options)
-        )
-        return script.call(read_source, source)
+        source = _call(Source, example=origin.example, options=_call(ReadOptions, **options))
+        return _call(read_source, source)
     if origin.example:
-        return script.call(load_example, origin.example)
+        return _call(load_example, origin.example)
     if origin.text is not None:
-        return script.call(read_text, origin.text, **options)
+        return _call(read_text, origin.text, **options)
     paths = [str(path) for path in origin.paths]
-    return script.call(read_data, paths[0] if len(paths) == 1 else paths, **options)
+    return _call(read_data, paths[0] if len(paths) == 1 else paths, **options)
 
 
-def _map_call(map: Map, script: _Script) -> str:
+def _map_call(map: Map) -> str:
     """A run does not keep the file that its map came from, so the weights are written out."""
     if map.weights.size > _MOST_WRITTEN_WEIGHTS:
         raise GridlabError(f"The imported map is too large to write out. {SAVE_INSTEAD}")
     lattice = map.lattice
     assert isinstance(lattice, Regular)
     weights = "".join(f"    {weight},\n" for weight in map.weights.tolist())
-    shape = script.call(type(lattice), lattice.shape, wrapped=lattice.wrapped)
-    return script.call(Map, shape, _Code(f"[\n{weights}]"), map.scale.tolist())
+    shape = _call(type(lattice), lattice.shape, wrapped=lattice.wrapped)
+    return _call(Map, shape, _Code(f"[\n{weights}]"), map.scale.tolist())

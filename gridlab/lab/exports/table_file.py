@@ -1,17 +1,15 @@
 """A table as a CSV or Parquet file."""
 
 import re
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.data.monitor import Monitor
-from gridlab.data.readers.engine import connect
-from gridlab.kernels.threads import check_interrupted
+from gridlab.data.readers.engine import connect, watch_query
 from gridlab.lab.files import replacing
+from gridlab.progress import check_interrupted, report, stage
 
 TABLE_SUFFIXES = (".csv", ".parquet")
 
@@ -25,39 +23,28 @@ class Column(NamedTuple):
     own: bool = True  # named by gridlab, and not by the user's file
 
 
-Table = list[Column]
+Columns = list[Column]
 
 
-def write_table(table: Table, path: Path, monitor: Monitor) -> None:
+def write_table(table: Columns, path: Path) -> None:
     import duckdb
 
     csv = path.suffix.lower() == ".csv"
     names = _distinct([each._replace(name=_as_text(each.name)) for each in table] if csv else table)
     columns = dict(zip(names, (_cells(each.cells, csv) for each in table), strict=True))
-    monitor.report(0.5)
+    report(0.5)
     with replacing(path) as temporary, connect() as database:
         # Names and cells go in as data, and the path as an argument: none is part of a query.
         database.register("result", columns)
         result = database.table("result")
         write = result.write_csv if csv else result.write_parquet
         try:
-            _cancellable(lambda: write(str(temporary), use_tmp_file=False), database, monitor)
+            with stage(0.5, 1):
+                watch_query(database, lambda: write(str(temporary), use_tmp_file=False))
         except duckdb.IOException as error:
             # The system's own words come last, after the name of the temporary file.
             raise OSError(str(error).rpartition(": ")[2].partition('"')[0]) from error
-        monitor.report(1)
-
-
-def _cancellable(query: Callable[[], None], database: Any, monitor: Monitor) -> None:
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(query)
-        try:
-            while not wait([future], 0.05).done:
-                check_interrupted()
-                monitor.check()
-        finally:
-            database.interrupt()
-    future.result()
+        report(1)
 
 
 def _cells(cells: np.ndarray, csv: bool) -> np.ndarray:
@@ -73,7 +60,7 @@ def _as_text(cell: str) -> str:
     return "'" + cell if cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell) else cell
 
 
-def _distinct(table: Table) -> list[str]:
+def _distinct(table: Columns) -> list[str]:
     """Names that differ in more than case. gridlab's own never change, so scripts can use them."""
     taken = {column.name.lower() for column in table if column.own}
     names = []

@@ -7,19 +7,18 @@ import numpy as np
 from gridlab.data.dataset import Dataset
 from gridlab.data.scene import Scene
 from gridlab.lab import history
-from gridlab.lab.exports.table_file import Column, Table
-from gridlab.lab.reading import Reading, Record
+from gridlab.lab.exports.table_file import Column, Columns
+from gridlab.lab.measurement import history_measures
 from gridlab.lab.run import Run
 from gridlab.maps.pairs import pair_keys, pairs_of
-from gridlab.measures.topography import Topography
 
 
-def rows_table(run: Run, units: Collection[int] | None = None) -> Table:
-    run.material.check_present()
+def rows_table(run: Run, units: Collection[int] | None = None) -> Columns:
+    run.prepared.check_present()
     return _of_units(placed_table(run, run.data), units)
 
 
-def placed_table(run: Run, data: Dataset) -> Table:
+def placed_table(run: Run, data: Dataset) -> Columns:
     """Where each row of `data` falls on the run's map. A row with no value falls nowhere."""
     map = run.map
     values, names = _pixels(data.image, data.values) if data.image else _numbered(data)
@@ -38,7 +37,7 @@ def placed_table(run: Run, data: Dataset) -> Table:
     ]
 
 
-def _numbered(data: Dataset) -> tuple[np.ndarray, Table]:
+def _numbered(data: Dataset) -> tuple[np.ndarray, Columns]:
     labels = [Column(name, _whole(cells), own=False) for name, cells in data.labels.items()]
     return data.values, [Column("row", np.arange(1, len(data.values) + 1)), *labels]
 
@@ -52,7 +51,7 @@ def _whole(cells: np.ndarray) -> np.ndarray:
     return np.ma.array(filled.astype(np.int64), mask=gaps) if whole else cells
 
 
-def _pixels(scene: Scene, values: np.ndarray) -> tuple[np.ndarray, Table]:
+def _pixels(scene: Scene, values: np.ndarray) -> tuple[np.ndarray, Columns]:
     """Pixels and their places. A sample does not keep its places, so the reduced copy stands in."""
     if scene.sampled:
         values, places = scene.reduced[scene.valid], np.argwhere(scene.valid) * scene.step
@@ -61,17 +60,17 @@ def _pixels(scene: Scene, values: np.ndarray) -> tuple[np.ndarray, Table]:
     return values, [Column("pixel_x", places[:, 1]), Column("pixel_y", places[:, 0])]
 
 
-def units_table(run: Run, units: Collection[int] | None = None) -> Table:
+def units_table(run: Run, units: Collection[int] | None = None) -> Columns:
     map = run.map
     table = [Column("unit", np.arange(map.lattice.units)), *_positions(map.positions)]
-    if not run.material.absent:  # a sample's hits and clusters would pass for the data's
+    if not run.prepared.absent:  # a sample's hits and clusters would pass for the data's
         hits = np.bincount(map.nearest(run.data.values) + 1, minlength=map.lattice.units + 1)[1:]
         table += [Column("cluster", run.clusters().of_units), Column("hits", hits)]
     return _of_units(table + _features(run.data.features, map.weights), units)
 
 
-def links_table(run: Run) -> Table:
-    measured = _measured(run)
+def links_table(run: Run) -> Columns:
+    measured = run.topography()
     lattice = measured.map.lattice
     links, connections = (
         pair_keys(pairs, lattice.units) for pairs in (measured.links, lattice.connections)
@@ -89,35 +88,30 @@ def links_table(run: Run) -> Table:
     ]
 
 
-def phi_table(run: Run) -> Table:
-    k, phi = _measured(run).phi.curve()
+def phi_table(run: Run) -> Columns:
+    k, phi = run.topography().phi.curve()
     return [Column("k", k), Column("phi", phi)]
 
 
-def history_table(run: Run) -> Table:
+def history_table(run: Run) -> Columns:
     records = history.complete(run)
     return [
-        Column(name, np.array([getattr(record, name) for record in records]))
-        for name in Record._fields
+        Column(name, np.array([record.get(name, np.nan) for record in records]))
+        for name in ("epoch", "samples", *history_measures())
     ]
 
 
-def _measured(run: Run) -> Topography:
-    run.material.check_present()
-    return Reading.full(run.map, run.state, run.material, run.max_age).topography
-
-
-def _positions(positions: np.ndarray) -> Table:
+def _positions(positions: np.ndarray) -> Columns:
     if (positions % 1 == 0).all():
         positions = positions.astype(np.int64)
     return [Column(f"position_{axis}", cells) for axis, cells in enumerate(positions.T, 1)]
 
 
-def _features(names: list[str], values: np.ndarray) -> Table:
+def _features(names: list[str], values: np.ndarray) -> Columns:
     return [Column(name, cells, own=False) for name, cells in zip(names, values.T, strict=True)]
 
 
-def _of_units(table: Table, units: Collection[int] | None) -> Table:
+def _of_units(table: Columns, units: Collection[int] | None) -> Columns:
     if units is None:
         return table
     unit = next(each.cells for each in table if each.own and each.name == "unit")

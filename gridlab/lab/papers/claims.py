@@ -5,7 +5,8 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import field_validator, model_validator
 
-from gridlab.lab.papers.figures import MEASURES
+from gridlab.lab.papers.figures import CHECKS
+from gridlab.measures.catalogue import MEASURES
 from gridlab.training.settings import Settings
 
 SHARE_OF_SEEDS = 0.9
@@ -30,8 +31,8 @@ class Claim(Settings):
     @field_validator("measure")
     @classmethod
     def _check_measure(cls, name: str) -> str:
-        if name not in MEASURES:
-            raise ValueError(f"“{name}” is none of the measures: {', '.join(MEASURES)}.")
+        if name not in (names := [*MEASURES, *CHECKS]):
+            raise ValueError(f"“{name}” is none of the measures: {', '.join(names)}.")
         return name
 
     @model_validator(mode="after")

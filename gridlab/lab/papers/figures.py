@@ -10,8 +10,8 @@ from scipy.spatial import KDTree, distance_matrix
 
 from gridlab.data.dataset import Dataset
 from gridlab.kernels.graphs import path_lengths
-from gridlab.lab.reading import Reading
-from gridlab.measures.product import topographic_product
+from gridlab.lab.measurement import Measurement
+from gridlab.measures.catalogue import MEASURES
 from gridlab.measures.topography import Topography
 
 _POINTS_A_CONNECTION = 11
@@ -22,12 +22,12 @@ class Result:
     """A map, measured on its data."""
 
     data: Dataset
-    reading: Reading
+    measurement: Measurement
     sigma_rises: int
 
     @property
     def measured(self) -> Topography:
-        return self.reading.topography
+        return self.measurement.topography
 
     @property
     def winners(self) -> np.ndarray:
@@ -40,7 +40,7 @@ class Result:
 
         That is farther from every row than any row is from the next.
         """
-        map, tree = self.reading.map, KDTree(self.data.values)
+        map, tree = self.measurement.map, KDTree(self.data.values)
         widest = tree.query(self.data.values, 2)[0][:, 1].max()
         starts, ends = map.weights[map.connections.T]
         along = np.linspace(starts, ends, _POINTS_A_CONNECTION)
@@ -51,7 +51,7 @@ class Result:
 def _region_units(result: Result) -> dict[str, np.ndarray]:
     """For each region of the data, the units that win more rows from it than from any other."""
     names, region = np.unique(result.data.labels["region"], return_inverse=True)
-    counts = np.zeros((result.reading.map.lattice.units, len(names)), int)
+    counts = np.zeros((result.measurement.map.lattice.units, len(names)), int)
     np.add.at(counts, (result.winners, region), 1)
     best = np.where(counts.any(axis=1), counts.argmax(axis=1), -1)
     return {name: np.flatnonzero(best == number) for number, name in enumerate(names)}
@@ -65,7 +65,7 @@ def _imbalance(result: Result, without: str | None) -> float:
 
 def _strays(result: Result, region: str | None) -> float:
     """The rows that keep a region from being one part: its own outside, and others inside."""
-    part = result.reading.map.lattice.parts[result.winners]
+    part = result.measurement.map.lattice.parts[result.winners]
     own = result.data.labels["region"] == region
     return int(np.count_nonzero(own != (part == np.bincount(part[own]).argmax())))
 
@@ -74,7 +74,7 @@ def _tree_correlation(result: Result) -> float:
     """The rank correlation of path lengths between rows: on the map, and in their spanning tree."""
     from scipy.stats import spearmanr
 
-    values, lattice = result.data.values, result.reading.map.lattice
+    values, lattice = result.data.values, result.measurement.map.lattice
     tree = minimum_spanning_tree(distance_matrix(values, values))
     pairs = np.triu_indices(len(values), 1)
     on_map = path_lengths(lattice.connections, lattice.units, result.winners[np.transpose(pairs)])
@@ -83,19 +83,16 @@ def _tree_correlation(result: Result) -> float:
 
 def _loops(result: Result) -> float:
     """The connections beyond those of a forest."""
-    lattice = result.reading.map.lattice
+    lattice = result.measurement.map.lattice
     return len(lattice.connections) - lattice.units + result.measured.evidence.parts
 
 
-MEASURES: dict[str, Callable[[Result, str | None], float]] = {
-    "phi(0)": lambda result, _: result.measured.phi(0),
-    "phi(1)": lambda result, _: result.measured.phi(1),
-    "phi(-1)": lambda result, _: result.measured.phi(-1),
-    "k_plus": lambda result, _: result.measured.k_plus,
-    "topographic_product": lambda result, _: topographic_product(result.reading.map),
-    "quantization_error": lambda result, _: result.measured.quantization_error,
-    "description_error": lambda result, _: result.measured.description_error,
-    "parts": lambda result, _: result.measured.evidence.parts,
+def figure(name: str, result: Result, region: str | None) -> float:
+    return CHECKS[name](result, region) if name in CHECKS else MEASURES[name].of(result.measured)
+
+
+# What a claim can name besides the catalogue's measures: these need the data's known shape.
+CHECKS: dict[str, Callable[[Result, str | None], float]] = {
     "sigma_rises": lambda result, _: result.sigma_rises,
     "in_empty_space": lambda result, _: int(result.in_empty_space.sum()),
     "loops": lambda result, _: _loops(result),

@@ -10,11 +10,11 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.kernels.threads import thread_count
+from gridlab.lab.measurement import Measurement
 from gridlab.lab.papers.claims import Claim
-from gridlab.lab.papers.figures import MEASURES, Result
+from gridlab.lab.papers.figures import Result, figure
 from gridlab.lab.papers.gallery import Entry, Setup
 from gridlab.lab.papers.sources import UserFiles
-from gridlab.lab.reading import Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,9 @@ def result_of(setup: Setup, data: Dataset, seed: int) -> Result:
     while not (setup.judged_at_start or trainer.reached(state)):
         state = trainer.advance(state)
         rises += state.events.sigma_raised
-    return Result(data, Reading.full(run.map_of(state), state, run.material, run.max_age), rises)
+    return Result(
+        data, Measurement.full(run.map_of(state), state, run.prepared, run.max_age), rises
+    )
 
 
 def findings(
@@ -64,7 +66,7 @@ def findings(
             for name, setup in entry.maps.items()
         }
         return {
-            (path, name, region): MEASURES[name](results[path], region)
+            (path, name, region): figure(name, results[path], region)
             for path, name, region in wanted
             if path in results
         }

@@ -15,9 +15,9 @@ import numpy as np
 from numpy.lib import format as npy
 
 from gridlab.errors import GridlabError
-from gridlab.kernels.threads import check_interrupted
 from gridlab.lab.files import replacing
 from gridlab.memory import NotEnoughMemory, require_memory
+from gridlab.progress import check_interrupted
 
 DOCUMENT = "session.json"
 _BLOCK = 1 << 22
@@ -28,9 +28,9 @@ class Refusal(GridlabError):
     """A reason not to read a file, with its whole message."""
 
 
-def write_archive(path: Path, document: str, arrays: Mapping[str, np.ndarray]) -> None:
+def write_archive(path: Path, document: Any, arrays: Mapping[str, np.ndarray]) -> None:
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        archive.writestr(DOCUMENT, document)
+        archive.writestr(DOCUMENT, json.dumps(document, allow_nan=False, default=os.fspath))
         for name, array in arrays.items():
             array = np.ascontiguousarray(array)
             with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
@@ -134,6 +134,7 @@ _DAMAGE = (
     zipfile.BadZipFile,
     EOFError,
     OSError,
+    AttributeError,
     LookupError,
     ValueError,
     TypeError,

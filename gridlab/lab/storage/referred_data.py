@@ -7,11 +7,10 @@ from pathlib import Path, PureWindowsPath
 
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
-from gridlab.data.monitor import UNWATCHED, Monitor
 from gridlab.data.read import read_source
 from gridlab.data.source import Source, checksum
 from gridlab.errors import GridlabError
-from gridlab.lab.material import LIVE_ROWS, Material
+from gridlab.lab.prepared import LIVE_ROWS, PreparedData
 from gridlab.lab.storage.runs import extremes, within_reach
 
 MAX_EMBEDDED_BYTES = 256 << 20
@@ -34,16 +33,16 @@ def sample_of(data: Dataset) -> Dataset:
     return replace(data, values=data.values[rows], labels=labels)
 
 
-def find(materials: Sequence[Material], folder: Path) -> None:
+def find(prepared_sets: Sequence[PreparedData], folder: Path) -> None:
     """Look for absent data where they were, and then beside the session."""
-    for material in materials:
-        source = material.data.source or Source()
+    for prepared in prepared_sets:
+        source = prepared.data.source or Source()
         # Windows' rules split at either slash, so they suit a session from any system.
         beside = [folder / PureWindowsPath(path).name for path in source.paths]
         for guess in (source.paths, beside):
             with suppress(GridlabError, OSError):
-                if material.absent and _may_hold(guess, source):
-                    locate(materials, guess)
+                if prepared.absent and _may_hold(guess, source):
+                    locate(prepared_sets, guess)
 
 
 def _may_hold(paths: Sequence[Path], source: Source) -> bool:
@@ -52,18 +51,16 @@ def _may_hold(paths: Sequence[Path], source: Source) -> bool:
     return all(sizes) and source.checksum.startswith(f"{sum(sizes)}:")
 
 
-def locate(
-    materials: Sequence[Material], paths: Sequence[Path], monitor: Monitor = UNWATCHED
-) -> None:
+def locate(prepared_sets: Sequence[PreparedData], paths: Sequence[Path]) -> None:
     """Give absent data their rows again, from `paths`."""
     try:
-        found = checksum(paths, monitor)
+        found = checksum(paths)
     except OSError as error:
         raise GridlabError(f"Cannot read {error.filename}: {error.strerror}.") from error
     wanted = [
-        (material, material.data.source)
-        for material in materials
-        if material.absent and material.data.source and material.data.source.checksum == found
+        (prepared, prepared.data.source)
+        for prepared in prepared_sets
+        if prepared.absent and prepared.data.source and prepared.data.source.checksum == found
     ]
     if not wanted:
         names = ", ".join(path.name for path in paths)
@@ -72,12 +69,12 @@ def locate(
         )
     moved = tuple(path.absolute() for path in paths)
     read: dict[Dataset, Dataset] = {}
-    for material, source in wanted:
-        sample = material.data
+    for prepared, source in wanted:
+        sample = prepared.data
         if sample not in read:
-            read[sample] = read_source(replace(source, paths=moved), monitor)
+            read[sample] = read_source(replace(source, paths=moved))
         data = read[sample]
         same = data.features == sample.features
-        if not (same and within_reach(extremes(data.values), material.space)):
+        if not (same and within_reach(extremes(data.values), prepared.space)):
             raise GridlabError(f"{sample.name} no longer gives the features that were trained on.")
-        material.take(data)
+        prepared.take(data)

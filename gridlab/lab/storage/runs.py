@@ -2,27 +2,35 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from gridlab.lab.edits import Retune
-from gridlab.lab.material import Material
-from gridlab.lab.reading import Record
+from gridlab.lab.prepared import PreparedData
 from gridlab.lab.run import Run
 from gridlab.lab.snapshot import Snapshot
 from gridlab.lab.storage.archive import Archive
-from gridlab.lab.storage.schema import Measures, Place, StoredRun, StoredSegment, StoredState
+from gridlab.lab.storage.schema import (
+    Measures,
+    Place,
+    StoredLattice,
+    StoredRun,
+    StoredSegment,
+    StoredState,
+    require,
+)
 from gridlab.lab.timeline import Segment, Timeline, state_bytes
-from gridlab.maps.lattice import Grid, Lattice
+from gridlab.maps.lattice import REGULAR, Grid, Lattice, Regular
 from gridlab.maps.map import Map
 from gridlab.maps.shapes import MAX_UNITS
-from gridlab.training.guidance import check_interval
-from gridlab.training.igg_settings import MAX_IGG_SIGMA, IggSettings
-from gridlab.training.som import som_lattice
-from gridlab.training.som_settings import SomSettings
-from gridlab.training.state import Fit, Moment, State
+from gridlab.measures.catalogue import Figures
+from gridlab.training.methods import METHODS
+from gridlab.training.settings import TrainingSettings
+from gridlab.training.state import Moment, State
 from gridlab.training.training_set import Space
 
 Arrays = dict[str, np.ndarray]
@@ -30,6 +38,8 @@ Arrays = dict[str, np.ndarray]
 _CHECKPOINT_BYTES = 16 << 20  # of a run, beyond the states that are always saved
 # In the training space. Farther out, a unit that only pads the online kernel's tiles could win.
 _FARTHEST = 1e17
+
+_adapter = cache(TypeAdapter[Any])
 
 
 class RunPacker:
@@ -42,7 +52,7 @@ class RunPacker:
         for segment in segments:
             forks = {child.start for child in run.timeline.children(segment)}
             kept = [
-                *segment.states[::stride],
+                *segment.states[:: 1 if segment.archived else stride],
                 segment.states[-1],
                 *(state for state in segment.states if state.moment in forks),
                 *(each.state for each in snapshots if each.segment is segment),
@@ -55,7 +65,7 @@ class RunPacker:
         moments = [stored.moment for stored in self.states[segment]]
         return Place(segment=list(self.states).index(segment), state=moments.index(state.moment))
 
-    def pack(self, materials: list[Material], arrays: Arrays, prefix: str) -> StoredRun:
+    def pack(self, prepared_sets: list[PreparedData], arrays: Arrays, prefix: str) -> StoredRun:
         run, segments = self.run, list(self.states)
         if run.imported:
             arrays[f"{prefix}/imported"] = run.imported.weights
@@ -71,7 +81,8 @@ class RunPacker:
                 StoredSegment(
                     parent=segments.index(segment.parent) if segment.parent else None,
                     edit=segment.edit,
-                    material=materials.index(segment.material),
+                    material=prepared_sets.index(segment.prepared),
+                    revision=segment.revision,
                     settings=segment.settings,
                     resolved=states[0].settings,
                     states=[_pack_state(state) for state in states],
@@ -103,33 +114,35 @@ def _stacked(states: list[State[Any]]) -> Arrays:
 
 
 def _pack_state(state: State[Any]) -> StoredState:
+    regular = isinstance(state.lattice, Regular)
     return StoredState(
         epoch=state.moment.epoch,
         step=state.moment.step,
         samples=state.samples,
         epoch_samples=state.epoch_samples,
-        calm_epochs=state.calm_epochs,
+        lattice=StoredLattice.model_validate(state.lattice, from_attributes=True)
+        if regular
+        else None,
         schedule=state.schedule,
         events=state.events,
-        growth_need=state.growth_need,
-        fits=state.fits,
+        memory=_adapter(METHODS[state.settings.kind].memory).dump_python(state.memory),
     )
 
 
-def pack_record(record: Record) -> Measures:
-    return {
-        name: value if math.isfinite(value) else None for name, value in record._asdict().items()
-    }
+def pack_record(record: Figures) -> Measures:
+    return {name: value if math.isfinite(value) else None for name, value in record.items()}
 
 
-def unpack_record(measures: Measures) -> Record:
-    values: dict[str, Any] = {
-        name: math.nan if value is None else value for name, value in measures.items()
-    }
-    counts = [name for name, kind in Record.__annotations__.items() if kind is int]
-    _require(values.keys() == set(Record._fields), "measures")
-    _require(all(type(values[name]) is int for name in counts), "measures")
-    return Record(**values)
+def unpack_record(measures: Measures) -> Figures:
+    """A record may lack any measure but those that place and name it."""
+    require(
+        all(
+            measures[name] is not None
+            for name in ("epoch", "samples", "units", "phi0", "quantization_error")
+        ),
+        "measures",
+    )
+    return {name: math.nan if value is None else value for name, value in measures.items()}
 
 
 def extremes(values: np.ndarray) -> np.ndarray:
@@ -150,36 +163,47 @@ def within(run: Run, place: Place) -> tuple[Segment, State[Any]]:
     return segment, segment.states[place.state]
 
 
-def unpack_run(stored: StoredRun, materials: list[Material], arrays: Archive) -> Run:
+def unpack_run(stored: StoredRun, prepared_sets: list[PreparedData], arrays: Archive) -> Run:
     segments: list[Segment] = []
     for number, each in enumerate(stored.segments):
-        material = materials[each.material]
+        prepared = prepared_sets[each.material]
         parent = None if each.parent is None else segments[each.parent]
-        _require(
+        require(
             each.settings.kind == each.resolved.kind == stored.experiment.training.kind, "methods"
         )
-        _require((parent is None) == (each.edit is None) == (number == 0), "branches")
-        states = _unpack_states(each, arrays.under(f"segment{number}"), material, parent)
+        require((parent is None) == (each.edit is None) == (number == 0), "branches")
+        states = _unpack_states(each, arrays.under(f"segment{number}"), prepared)
         if parent:
             fork = parent.stored_before(states[0].moment, lambda state: state.moment)
-            _require(fork.moment == states[0].moment, "branches")
-            _require(parent.material.data.features == material.data.features, "branches")
+            require(fork.moment == states[0].moment, "branches")
+            require(parent.prepared.data.features == prepared.data.features, "branches")
             changes = each.edit.changes if isinstance(each.edit, Retune) else {}
-            _require(parent.settings.changed(**changes) == each.settings, "edits")
+            require(parent.settings.changed(**changes) == each.settings, "edits")
         records = {
             Moment(epoch, step): unpack_record(measures) for epoch, step, measures in each.records
         }
         segments.append(
-            Segment(material, each.settings, states, parent, each.edit, each.marks, records)
+            Segment(
+                prepared,
+                each.settings,
+                states,
+                parent,
+                each.edit,
+                each.marks,
+                records,
+                each.revision,
+            )
         )
+        method = METHODS[each.settings.kind]
+        require(all(map(method.can_step, states)), "checkpoints, schedules and settings")
 
     imported = None
     if stored.imported:
         imported = Map(
-            segments[0].states[0].lattice, arrays["imported"], segments[0].material.space.scale
+            segments[0].states[0].lattice, arrays["imported"], segments[0].prepared.space.scale
         )
-        _require(imported.weights.shape == segments[0].states[0].weights.shape, "weights")
-        _require(within_reach(extremes(imported.weights), segments[0].material.space), "weights")
+        require(imported.weights.shape == segments[0].states[0].weights.shape, "weights")
+        require(within_reach(extremes(imported.weights), segments[0].prepared.space), "weights")
     run = Run(stored.experiment, Timeline(segments, stored.spacing), imported)
     run.leaf = segments[stored.leaf]
     run.go_to(*within(run, stored.present))
@@ -187,29 +211,27 @@ def unpack_run(stored: StoredRun, materials: list[Material], arrays: Archive) ->
 
 
 def _unpack_states(
-    stored: StoredSegment, arrays: Archive, material: Material, parent: Segment | None
+    stored: StoredSegment, arrays: Archive, prepared: PreparedData
 ) -> list[State[Any]]:
-    settings, features = stored.resolved, len(material.data.features)
+    settings, features = stored.resolved, len(prepared.data.features)
     sizes, weights, errors = arrays["sizes"], arrays["weights"], arrays["errors"]
-    _require((sizes.dtype, weights.dtype, errors.dtype) == ("i8", "f4", "f8"), "number types")
-    _require(settings == settings.resolved(1), "settings")
-    _require(sizes.shape == (len(stored.states), 2) and sizes.min() >= 0, "sizes")
-    _require(
+    require((sizes.dtype, weights.dtype, errors.dtype) == ("i8", "f4", "f8"), "number types")
+    require(sizes.shape == (len(stored.states), 2) and sizes.min() >= 0, "sizes")
+    require(
         weights.shape == (sizes[:, 0].sum(), features) and errors.shape == weights.shape[:1],
         "sizes",
     )
-    _require(weights.min() >= -_FARTHEST and weights.max() <= _FARTHEST, "weights")
+    require(weights.min() >= -_FARTHEST and weights.max() <= _FARTHEST, "weights")
     with np.errstate(over="ignore"):
-        _require(np.isfinite(material.space.outward(extremes(weights))).all(), "weights")
-    _require(errors.min() >= 0 and errors.max() < np.inf, "errors")
+        require(np.isfinite(prepared.space.outward(extremes(weights))).all(), "weights")
+    require(errors.min() >= 0 and errors.max() < np.inf, "errors")
     unit_ends, connection_ends = sizes.cumsum(axis=0)[:-1].T
     lattices: list[Lattice]
-    if isinstance(settings, SomSettings):
-        _require((sizes[:, 0] == math.prod(settings.shape or ())).all(), "sizes")
-        lattices = [parent.states[0].lattice if parent else som_lattice(settings)] * len(sizes)
+    if stored.states[0].lattice:
+        lattices = [_regular(**dict(each.lattice or {})) for each in stored.states]
     else:
         positions, connections = arrays["positions"], arrays["connections"]
-        _require(positions.dtype == connections.dtype == "i4", "number types")
+        require(positions.dtype == connections.dtype == "i4", "number types")
         places = np.split(positions.astype(np.int64), unit_ends)
         lattices = list(map(_grown_grid, places, np.split(connections, connection_ends)))
     parts = zip(
@@ -220,43 +242,41 @@ def _unpack_states(
         strict=True,
     )
     states = [_unpack_state(settings, *part) for part in parts]
-    _require(all(a.moment < b.moment for a, b in pairwise(states)), "checkpoints")
+    require(all(a.moment < b.moment for a, b in pairwise(states)), "checkpoints")
     return states
+
+
+@lru_cache(maxsize=16)
+def _regular(kind: str, shape: tuple[int, ...], wrapped: bool) -> Regular:
+    return REGULAR[kind](shape, wrapped)
 
 
 def _grown_grid(positions: np.ndarray, connections: np.ndarray) -> Grid:
     grid = Grid.checked(positions, connections)
     lengths = np.abs(np.diff(positions[grid.connections], axis=1)).sum(axis=(1, 2))
-    _require((lengths == 1).all() and np.abs(positions).max() <= MAX_UNITS, "connections")
+    require((lengths == 1).all() and np.abs(positions).max() <= MAX_UNITS, "connections")
     return grid
 
 
 def _unpack_state(
-    settings: SomSettings | IggSettings,
+    settings: TrainingSettings,
     stored: StoredState,
     lattice: Lattice,
     weights: np.ndarray,
     errors: np.ndarray,
 ) -> State[Any]:
-    events, schedule, grown = stored.events, stored.schedule, isinstance(settings, IggSettings)
+    events, schedule = stored.events, stored.schedule
     named = [events.winner, events.error_unit, *chain(events.moved, *events.joined, *events.cut)]
-    _require(len(weights) == lattice.units, "sizes")
-    _require(all(unit is None or 0 <= unit < lattice.units for unit in named), "events")
+    require(len(weights) == lattice.units, "sizes")
+    require(all(unit is None or 0 <= unit < lattice.units for unit in named), "events")
     old = lattice.units - len(events.grown)
-    _require(old >= 2 and events.grown == tuple(range(old, lattice.units)), "events")
-    _require(all(rows and units and error >= 0 for rows, units, error in stored.fits), "fits")
-    _require(stored.step <= stored.epoch_samples + (1 if grown else -1), "checkpoints")
-    _require(0 <= schedule.start <= stored.samples and 0 <= schedule.end < 1 << 62, "schedules")
-    _require(
-        all(
-            0.001 < sigma <= (MAX_IGG_SIGMA if grown else 2 * MAX_UNITS) for sigma in schedule.sigma
-        ),
-        "schedules",
-    )
-    _require(all(0 < epsilon < 1.001 for epsilon in schedule.epsilon), "schedules")
-    _require(0.001 < (schedule.guide.preserved or 1) <= 2 * MAX_UNITS, "schedules")
-    _require(_stays_stable(settings, stored), "schedules")
+    require(old >= 2 and events.grown == tuple(range(old, lattice.units)), "events")
+    require(0 <= schedule.start <= stored.samples and 0 <= schedule.end < 1 << 62, "schedules")
+    sigmas = (*schedule.sigma, schedule.guide.preserved or 1)
+    require(all(0.001 < sigma <= 2 * MAX_UNITS for sigma in sigmas), "schedules")
+    require(all(0 < epsilon < 1.001 for epsilon in schedule.epsilon), "schedules")
     moment = Moment(stored.epoch, stored.step)
+    memory = _adapter(METHODS[settings.kind].memory).validate_python(stored.memory)
     return State(
         settings,
         lattice,
@@ -266,30 +286,6 @@ def _unpack_state(
         stored.epoch_samples,
         moment,
         stored.samples,
-        stored.calm_epochs,
         events,
-        stored.growth_need,
-        tuple(Fit(*fit) for fit in stored.fits),
+        memory,
     )
-
-
-def _stays_stable(settings: SomSettings | IggSettings, stored: StoredState) -> bool:
-    """Whether ε stays below 2 on every sample to come. The kernel follows it past its schedule."""
-    schedule, length, until = stored.schedule, stored.epoch_samples, stored.schedule.guide.until
-    if isinstance(settings, IggSettings):
-        counted = stored.samples == schedule.start + min(stored.step, length)
-        last = schedule.start + length - 1
-    else:
-        counted = stored.samples == stored.epoch * length + stored.step
-        counted &= settings.guided or not until
-        last = (settings.epochs or 0) * length - 1
-        if until > stored.samples:
-            last = max(last, until + check_interval(settings, length))
-    _, epsilon = schedule.decays()
-    rise = max(epsilon.rate, 0) * (last - schedule.start)
-    return counted and (settings.batch or rise < math.log(2 / epsilon.start))
-
-
-def _require(condition: Any, what: str) -> None:
-    if not condition:
-        raise ValueError(f"its {what} do not fit together")

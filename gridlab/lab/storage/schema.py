@@ -1,10 +1,9 @@
 """The JSON document of a session file. docs/sessions.md describes the format."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
-from gridlab.data.dataset import Encoding
 from gridlab.lab.edits import Edit
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.timeline import Mark
@@ -12,47 +11,27 @@ from gridlab.training.methods import MethodSettings
 from gridlab.training.schedule import Schedule
 from gridlab.training.state import Events
 
-VERSION = 1
+VERSION = 2
 
 Count = Annotated[int, Field(ge=0, lt=1 << 62)]
 Measures = dict[str, int | float | None]  # a history record; null where a measure is undefined
 
 
+def require(condition: Any, what: str) -> None:
+    if not condition:
+        raise ValueError(f"its {what} do not fit together")
+
+
 class Stored(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
-
-class StoredSource(Stored):
-    paths: list[str]
-    options: dict[str, Any]
-    checksum: str
-    text: str | None
-    example: str | None
-
-
-class StoredImage(Stored):
-    height: Annotated[Count, Field(gt=0)]
-    width: Annotated[Count, Field(gt=0)]
-    step: Annotated[Count, Field(gt=0)]
-    pixels: Count
-    sampled: bool
-    georeference: list[tuple[Count, Count, Count, str | int | float | list[int | float]]]
-    source: StoredSource
-
-
-class Description(Stored):
-    """The types of what gridlab.data.storage writes, which it does not check itself."""
-
-    name: str
-    features: list[str]
-    labels: list[str]
-    distribution: str | None
-    finite: bool
-    source: StoredSource | None
-    encodings: list[Encoding]
-    image: StoredImage | None
-    notes: list[str]
-    left_out: list[str]
+    @classmethod
+    def checked(cls, raw: Any) -> Self:
+        try:
+            return cls.model_validate(raw)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise ValueError(f"at {'/'.join(map(str, problem['loc']))}: {problem['msg']}") from None
 
 
 class StoredData(Stored):
@@ -62,9 +41,15 @@ class StoredData(Stored):
     file: Annotated[str, Field(pattern=r"^[0-9a-f]{16}\.data$")] | None = None
 
 
-class StoredMaterial(Stored):
+class StoredPreparation(Stored):
     data: Count
     unit: Annotated[FiniteFloat, Field(gt=0)]
+
+
+class StoredLattice(Stored):
+    kind: str
+    shape: tuple[int, ...]
+    wrapped: bool
 
 
 class StoredState(Stored):
@@ -72,17 +57,17 @@ class StoredState(Stored):
     step: Count
     samples: Count
     epoch_samples: Annotated[Count, Field(gt=0, lt=1 << 36)]
-    calm_epochs: Count
+    lattice: StoredLattice | None  # None for a grown grid
     schedule: Schedule
     events: Events
-    growth_need: FiniteFloat | None = None
-    fits: tuple[tuple[Count, Count, FiniteFloat], ...] = ()
+    memory: Any
 
 
 class StoredSegment(Stored):
     parent: Count | None
     edit: Edit | None
     material: Count
+    revision: Annotated[Count, Field(gt=0)]
     settings: MethodSettings
     resolved: MethodSettings
     states: Annotated[list[StoredState], Field(min_length=1)]
@@ -118,7 +103,7 @@ class Document(Stored):
     format: Literal["gridlab session"] = "gridlab session"
     version: int = VERSION
     data: list[StoredData]
-    materials: list[StoredMaterial]
+    materials: list[StoredPreparation]
     runs: Annotated[list[StoredRun], Field(min_length=1)]  # the first is in front
     rival: Count | None
     snapshots: list[StoredSnapshot]

@@ -6,16 +6,16 @@ from typing import Any
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QDialog, QGridLayout, QPushButton, QWidget
 
-from gridlab.lab.display.choices import Choices
-from gridlab.lab.display.frame import Frame
 from gridlab.maps.shapes import format_shape
 from gridlab.ui.panels.maps import show_pair
 from gridlab.ui.panels.measures import PhiReport
 from gridlab.ui.panels.pane import SideBySide
-from gridlab.ui.panels.tables import Table
+from gridlab.ui.panels.tables import TableView
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.grid_view import GridView
 from gridlab.ui.views.input_view import InputView
+from gridlab.workbench.display.choices import Choices
+from gridlab.workbench.display.frame import Frame
 
 
 def _facts(frame: Frame) -> dict[str, Any]:
@@ -56,7 +56,7 @@ class CompareDialog(QDialog):
             [InputView(state) for state in states],
             [GridView(state) for state in states],
         )
-        self.report, self.differences = PhiReport(states[0]), Table()
+        self.report, self.differences = PhiReport(states[0]), TableView()
         layout = QGridLayout(self)
         maps = SideBySide(self.inputs[0], self.grids[0], self.inputs[1], self.grids[1])
         layout.addWidget(maps, 0, 0, 1, 6)

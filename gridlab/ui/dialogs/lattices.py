@@ -1,6 +1,6 @@
 """Which lattice fits my data? The dialog that runs the comparison."""
 
-from PyQt6.QtCore import QCoreApplication, Qt, QThread, pyqtSignal
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import (
     QDialog,
     QHBoxLayout,
@@ -15,8 +15,7 @@ from PyQt6.QtWidgets import (
 )
 
 from gridlab.data.dataset import Dataset
-from gridlab.errors import GridlabError, Interrupted
-from gridlab.kernels.threads import interruptible
+from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.lattice_comparison import (
     DEFAULT_SEEDS,
@@ -27,36 +26,14 @@ from gridlab.lab.lattice_comparison import (
     default_candidates,
 )
 from gridlab.lab.lattice_recommendation import recommend
+from gridlab.ui.background import Background
 from gridlab.ui.dialogs.lattices_results import FiguresTable, PhiCurves
-from gridlab.ui.messages import explain, plain_label
+from gridlab.ui.messages import plain_label
 
 _INTRODUCTION = (
     "Compare trains a SOM on each lattice with each seed, and measures them all on the same rows. "
     "A lattice with too few dimensions folds, and one with too many tears."
 )
-
-
-class _Worker(QThread):
-    tried = pyqtSignal(object)  # a Trial
-
-    def __init__(self, comparison: Comparison) -> None:
-        super().__init__()
-        self.comparison = comparison
-        self.problem = ""
-
-    def run(self) -> None:
-        try:
-            with interruptible(self.isInterruptionRequested):
-                for trial in self.comparison.trials():
-                    self.tried.emit(trial)
-        except Interrupted:
-            self.problem = "Cancelled. An unfinished comparison recommends nothing."
-        except Exception as error:
-            self.problem = explain(error)
-
-    def stop(self) -> None:
-        self.requestInterruption()
-        self.wait()
 
 
 class LatticeDialog(QDialog):
@@ -68,7 +45,7 @@ class LatticeDialog(QDialog):
         self.setWindowTitle("Which lattice fits my data?")
         self.resize(1100, 680)
         self._data, self._experiment = data, experiment
-        self._worker: _Worker | None = None
+        self.background = Background(self)
         self.trials: list[Trial] = []
 
         self.lattices = QLineEdit(", ".join(map(str, default_candidates(len(data.values)))))
@@ -96,6 +73,8 @@ class LatticeDialog(QDialog):
         self._lay_out()
         self._set_running(False)
 
+        self.background.produced.connect(self._add)
+        self.background.finished.connect(self._finish)
         self.start_button.clicked.connect(self.start)
         self.cancel_button.clicked.connect(self._cancel)
         self.export_button.clicked.connect(self._export)
@@ -150,15 +129,7 @@ class LatticeDialog(QDialog):
         self.progress.setValue(0)
         self.verdict.setText(_INTRODUCTION)
         self._set_running(True)
-        self._worker = worker = _Worker(comparison)
-        worker.tried.connect(self._add)
-        worker.finished.connect(self._finish)
-        # A dialog that goes with its parent, or with the application, is never closed.
-        application = QCoreApplication.instance()
-        assert application
-        for ending in (self.destroyed, application.aboutToQuit):
-            ending.connect(worker.stop)
-        worker.start()
+        self.background.start(comparison.trials)
 
     def _set_running(self, running: bool) -> None:
         for control in (self.lattices, self.seeds, self.start_button):
@@ -172,12 +143,10 @@ class LatticeDialog(QDialog):
         self.table.show_trials(self.trials)
         self.progress.setValue(len(self.trials))
 
-    def _finish(self) -> None:
-        assert self._worker
-        self._worker.wait()
+    def _finish(self, problem: str) -> None:
         self._set_running(False)
         if len(self.trials) < self.progress.maximum():
-            self.verdict.setText(self._worker.problem)
+            self.verdict.setText(problem)
             return
         candidate, text = recommend(self.trials)
         self.verdict.setText(text)
@@ -185,8 +154,8 @@ class LatticeDialog(QDialog):
             self.table.mark(candidate)
 
     def _cancel(self) -> None:
-        assert self._worker
-        self._worker.requestInterruption()
+        self.background.cancel()
+        self._finish("Cancelled. An unfinished comparison recommends nothing.")
 
     def _export(self) -> None:
         self.exported.emit("Lattices", self.curves)
@@ -195,6 +164,5 @@ class LatticeDialog(QDialog):
         self.chosen.emit(trial.experiment)
 
     def done(self, result: int) -> None:
-        if self._worker:
-            self._worker.stop()
+        self.background.close()
         super().done(result)

@@ -1,6 +1,7 @@
 """The results of a comparison of lattices: their Φ curves, and a table."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from PyQt6.QtCore import QPointF, Qt, pyqtSignal
@@ -8,7 +9,8 @@ from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QTransform
 from PyQt6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 
-from gridlab.lab.lattice_comparison import FIGURES, Candidate, Trial, by_candidate
+from gridlab.lab.lattice_comparison import Candidate, Trial, by_candidate
+from gridlab.measures.catalogue import MEASURES, Measure
 from gridlab.ui.theme import CATEGORIES, ink
 from gridlab.ui.views.painting import curve, pen, to_pixels
 from gridlab.ui.views.plot import Plot
@@ -27,14 +29,11 @@ def _stretched(k: np.ndarray) -> np.ndarray:
     return np.sign(k) * np.log2(1 + np.abs(k))
 
 
-def _number(value: float) -> str:
-    return "undefined" if np.isnan(value) else f"{value:.3g}".replace("-", "−")
-
-
-def _spread(values: Sequence[float]) -> str:
+def _spread(measure: Measure[Any], trials: Sequence[Trial]) -> str:
+    values = [trial.figures[measure.key] for trial in trials]
     mean, deviation = float(np.mean(values)), float(np.std(values))
     if not deviation > 0:
-        return _number(mean)
+        return measure.text(mean)
     digits = int(np.clip(1 - np.floor(np.log10(deviation)), 0, 4))
     return f"{mean:.{digits}f} ± {deviation:.{digits}f}".replace("-", "−")
 
@@ -101,10 +100,13 @@ class FiguresTable(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setToolTip("Mean ± standard deviation over seeds. Click a seed to open its run.")
-        self.setHeaderLabels(["Lattice", *FIGURES])
+        self._measures = [
+            each for key, each in MEASURES.items() if key not in ("rows", "units", "parts")
+        ]
+        self.setHeaderLabels(["Lattice", *(each.symbol for each in self._measures)])
         titles, header = self.headerItem(), self.header()
         assert titles and header
-        for column, figure in enumerate(FIGURES.values(), 1):
+        for column, figure in enumerate(self._measures, 1):
             titles.setToolTip(column, figure.help)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setMinimumSectionSize(100)
@@ -117,10 +119,12 @@ class FiguresTable(QTreeWidget):
         number = list(groups).index(trial.candidate)
         row = self.topLevelItem(number) or QTreeWidgetItem(self, [str(trial.candidate)])
         row.setData(0, Qt.ItemDataRole.DecorationRole, _colour(number))
-        for column, name in enumerate(FIGURES, 1):
-            row.setText(column, _spread([each.figures[name] for each in groups[trial.candidate]]))
+        for column, measure in enumerate(self._measures, 1):
+            row.setText(column, _spread(measure, groups[trial.candidate]))
         seed = f"Open seed {trial.experiment.training.seed}"
-        run = QTreeWidgetItem(row, [seed, *map(_number, trial.figures.values())])
+        run = QTreeWidgetItem(
+            row, [seed, *(each.text(trial.figures[each.key]) for each in self._measures)]
+        )
         run.setData(0, _TRIAL, trial)
 
     def mark(self, candidate: Candidate) -> None:

@@ -1,6 +1,8 @@
 """The preview: how a file was read, and the means to read it otherwise."""
 
+import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -20,18 +22,18 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.data.cells import natural_key, shorten
 from gridlab.data.dataset import Dataset
 from gridlab.data.options import ReadOptions
-from gridlab.data.preview import Preview, column_options
-from gridlab.data.read import LAYOUT_OPTIONS, is_image, is_text
-from gridlab.data.roles import Role
+from gridlab.data.read import LAYOUT_OPTIONS, Loaded, is_image, is_text
+from gridlab.data.readers.cells import natural_key, shorten
+from gridlab.data.readers.preview import Preview, column_options, make_preview
+from gridlab.data.readers.roles import Role
 from gridlab.data.scaling import ScalingMethod
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
+from gridlab.ui.background import Background
 from gridlab.ui.dialogs.preview.columns import CODES, ORDER, ColumnsModel
 from gridlab.ui.dialogs.preview.form import OptionsForm
-from gridlab.ui.dialogs.preview.loader import Loader
 
 _ROLE_TIPS: dict[Role, str] = {
     "feature": "Train on the selected lines.",
@@ -40,6 +42,12 @@ _ROLE_TIPS: dict[Role, str] = {
     "categorical": "Train on the selected columns as categories. Each weighs as one column.",
     "ordered": "Train on the selected columns as ranked categories, which Order lists.",
 }
+
+
+def _previews(source: Source, before: Loaded | None) -> list[Preview]:
+    if before is None:  # the dialog is about to be painted, and needs the GIL for that
+        time.sleep(0.03)
+    return [make_preview(source, before)]
 
 
 class OpenDataDialog(QDialog):
@@ -64,7 +72,8 @@ class OpenDataDialog(QDialog):
         self.dataset: Dataset | None = None
         title = ", ".join(path.name for path in files) or "a pasted table"
         self.setWindowTitle(f"Open {shorten(title, 80)}")
-        self.loader = Loader(self)
+        self.loader = Background(self)
+        self._loaded: Loaded | None = None
         self.form = OptionsForm(self._image, text=all(map(is_text, files)))
         self.form.scaling.setCurrentText(scaling or ("none" if self._image else "standardise"))
         self.form.set_options(options)
@@ -73,7 +82,8 @@ class OpenDataDialog(QDialog):
         self.form.changed.connect(self._apply_form)
         self.model.edited.connect(self._apply_columns)
         self.loader.progressed.connect(lambda done: self.progress.setValue(round(100 * done)))
-        self.loader.finished.connect(self._show)
+        self.loader.produced.connect(self._show)
+        self.loader.finished.connect(lambda why: self._show(Preview(error=why)) if why else None)
         self._read(options)
 
     @property
@@ -183,13 +193,14 @@ class OpenDataDialog(QDialog):
         self.status.setText("Reading…")
         self.progress.setValue(0)
         self.progress.show()
-        self.loader.request(self._source)
+        self.loader.start(partial(_previews, self._source, self._loaded))
 
     def _refuse(self, reason: str) -> None:
         self.loader.cancel()
         self._report(None, reason)
 
     def _show(self, preview: Preview) -> None:
+        self._loaded = preview.loaded
         self.form.show_found(preview)
         self.model.show(preview.summaries)
         self._enable_roles()
@@ -224,6 +235,7 @@ class OpenDataDialog(QDialog):
         self.form.blockSignals(True)  # A field that loses the focus would start another read.
         self.model.blockSignals(True)
         self.loader.close()
+        self._loaded = None
         super().done(result)
 
 

@@ -8,17 +8,17 @@ from PyQt6.QtCore import QModelIndex, Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from gridlab.lab.colours import category_colours
-from gridlab.lab.display.frame import ClusterReport, Display
 from gridlab.lab.experiment import Experiment
 from gridlab.measures.clusters import Border
 from gridlab.measures.verdict import count
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.pane import Pane, SideBySide
-from gridlab.ui.panels.tables import Table
+from gridlab.ui.panels.tables import TableView
 from gridlab.ui.theme import ink, style_plot
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.painting import packed
+from gridlab.workbench.display.frame import ClusterReport, Display
 
 _NOTCHES = 20
 
@@ -40,7 +40,7 @@ class ClustersPane(Pane):
         self.add_controls([plain_label("finer"), self.slider, plain_label("coarser"), self.label])
 
         self.table, self.summary = (
-            Table(),
+            TableView(),
             plain_label("Clusters are found whenever a run rests.", wrap=True),
         )
         self.table.clicked.connect(self._select)

@@ -10,26 +10,17 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import DISTRIBUTIONS
 from gridlab.data.examples import EXAMPLES
 from gridlab.data.scaling import default_scaling
-from gridlab.lab.display.frame import Display
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.workbench import Workbench
 from gridlab.measures.verdict import count
-from gridlab.training.igg_settings import IggSettings
-from gridlab.training.settings import Settings, marked
-from gridlab.training.som_settings import SomSettings
+from gridlab.training.methods import METHODS
+from gridlab.training.settings import Settings, TrainingSettings, marked
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.settings_form import FRESH_MARK, SettingsForm
 from gridlab.ui.theme import chosen_palette
 from gridlab.ui.worker import Worker
-
-_METHODS: dict[str, tuple[type[SomSettings | IggSettings], str]] = {
-    "som": (SomSettings, "A self-organizing map on a lattice A of fixed shape."),
-    "igg": (
-        IggSettings,
-        "Incremental Grid Growing: the grid grows, joins and cuts to fit the data.",
-    ),
-}
+from gridlab.workbench.display.frame import Display
+from gridlab.workbench.workbench import Workbench
 
 
 def _names(model: type[Settings], advanced: bool) -> list[str]:
@@ -63,7 +54,7 @@ class ExperimentPanel(QScrollArea):
         super().__init__()
         self._worker = worker
         self._shown: object = None
-        self._last: dict[str, SomSettings | IggSettings] = {}  # of each method, on these data
+        self._last: dict[str, TrainingSettings] = {}  # of each method, on these data
         self.source = Choice(
             "The data: a built-in distribution, an example, or the file that is open."
         )
@@ -74,7 +65,7 @@ class ExperimentPanel(QScrollArea):
             tooltip("Choose again which columns are features and labels.")
         )
         self.summary = plain_label(wrap=True)
-        self.methods = {kind: QPushButton(kind.upper()) for kind in _METHODS}
+        self.methods = {kind: QPushButton(method.title) for kind, method in METHODS.items()}
         self.more = Button(
             "More settings",
             "Show the schedule and the rarer settings.",
@@ -84,8 +75,8 @@ class ExperimentPanel(QScrollArea):
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._common, self._advanced = (
             {
-                kind: SettingsForm(model, _names(model, advanced))
-                for kind, (model, _) in _METHODS.items()
+                kind: SettingsForm(method.settings, _names(method.settings, advanced))
+                for kind, method in METHODS.items()
             }
             for advanced in (False, True)
         )
@@ -94,7 +85,7 @@ class ExperimentPanel(QScrollArea):
             button.setCheckable(True)
             button.setAutoExclusive(True)
             button.setToolTip(
-                tooltip(f"{_METHODS[kind][1]}\n{FRESH_MARK} A change starts a fresh run.")
+                tooltip(f"{METHODS[kind].help}\n{FRESH_MARK} A change starts a fresh run.")
             )
             button.clicked.connect(lambda _, kind=kind: self._switch(kind))
             for forms in (self._common, self._advanced):
@@ -172,9 +163,9 @@ class ExperimentPanel(QScrollArea):
             form.show_settings(experiment, {"scaling": default_scaling(data)})
         self._arrange()
 
-    def other_method(self, kind: str) -> SomSettings | IggSettings:
+    def other_method(self, kind: str) -> TrainingSettings:
         """The settings that the method last had."""
-        return self._last.get(kind) or _METHODS[kind][0]()
+        return self._last.get(kind) or METHODS[kind].settings()
 
     def new_session(self) -> None:
         self._last.clear()

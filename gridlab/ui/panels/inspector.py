@@ -7,13 +7,13 @@ import numpy as np
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QStackedWidget
 
-from gridlab.lab.display.frame import Display, Frame
 from gridlab.measures.verdict import count
 from gridlab.ui.messages import plain_label
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.pane import Pane
-from gridlab.ui.panels.tables import Table
+from gridlab.ui.panels.tables import TableView
 from gridlab.ui.view_state import ViewState
+from gridlab.workbench.display.frame import Display, Frame
 
 _KINDS = {"rows": "Rows", "units": "Weights"}
 
@@ -25,7 +25,7 @@ class InspectorPane(Pane):
         super().__init__("Inspector")
         self._state, self._kind = state, "rows"
         self._units: tuple[int, ...] = ()
-        self.table, self.count = Table(), plain_label()
+        self.table, self.count = TableView(), plain_label()
         hint = plain_label(
             "Click a unit in any view to list its weights and rows. Ctrl adds to the selection, "
             "and Shift draws a box.",

@@ -6,10 +6,6 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QScrollArea, QSlider
 
-from gridlab.lab.display.colouring import colourings
-from gridlab.lab.display.frame import Display, Frame
-from gridlab.lab.display.measured import picture_step
-from gridlab.lab.display.projection import axis_options
 from gridlab.lab.edits import Edit, paintable
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
@@ -20,6 +16,10 @@ from gridlab.ui.views.input_view import InputView, Tool
 from gridlab.ui.views.map_view import MapView
 from gridlab.ui.views.picture_view import PictureView
 from gridlab.ui.views.planes_view import PlanesView
+from gridlab.workbench.display.colouring import colourings
+from gridlab.workbench.display.frame import Display, Frame
+from gridlab.workbench.display.measured import picture_step
+from gridlab.workbench.display.projection import axis_options
 
 _TOOLS: dict[Tool, str] = {
     "select": "Click a unit to select it; Ctrl adds, Shift draws a box. Drag to pan or turn, "

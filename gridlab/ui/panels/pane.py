@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PyQt6.QtCore import QSize
 from PyQt6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QSizePolicy, QWidget
 
-from gridlab.lab.display.frame import Display
+from gridlab.workbench.display.frame import Display
 
 
 class Pane(QDockWidget):

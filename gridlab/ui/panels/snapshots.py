@@ -12,14 +12,14 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.lab.display.frame import Display, SnapshotCard
-from gridlab.lab.workbench import Workbench
 from gridlab.ui.messages import ask, plain_label, tooltip
 from gridlab.ui.panels.controls import Button
 from gridlab.ui.panels.pane import Pane
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import dots, lines, pen
 from gridlab.ui.worker import Worker
+from gridlab.workbench.display.frame import Display, SnapshotCard
+from gridlab.workbench.workbench import Workbench
 
 _SIDE = 38
 
@@ -40,7 +40,8 @@ def _thumbnail(card: SnapshotCard) -> QIcon:
 def _details(card: SnapshotCard) -> str:
     record = card.record
     figures = (
-        f"Epoch {record.epoch:.4g}, {record.units:,} units, QE {record.quantization_error:.3g}"
+        f"Epoch {record['epoch']:.4g}, {record['units']:,} units, "
+        f"QE {record['quantization_error']:.3g}"
     )
     return "\n".join(filter(None, [card.name, card.note, card.title, figures, card.verdict]))
 
@@ -128,7 +129,8 @@ class SnapshotsPane(Pane):
         for row, (key, card) in enumerate(zip(keys, cards, strict=True)):
             if item := self.list.item(row):
                 item.setText(
-                    f"{card.name}\nepoch {int(card.record.epoch):,} · Φ(0) {card.record.phi0:.3g}"
+                    f"{card.name}\nepoch {int(card.record['epoch']):,} "
+                    f"· Φ(0) {card.record['phi0']:.3g}"
                 )
                 item.setIcon(self._icons[key])
                 item.setToolTip(tooltip(_details(card)))

@@ -4,12 +4,13 @@ import time
 
 from PyQt6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
-from gridlab.lab.display.frame import Display
+from gridlab.maps.lattice import Grid
 from gridlab.measures.verdict import count
 from gridlab.training.state import Phase
 from gridlab.ui.messages import plain_label
 from gridlab.ui.panels.controls import Button
 from gridlab.ui.worker import Worker
+from gridlab.workbench.display.frame import Display
 
 COMPILING = "Compiling for this processor. This happens only once"
 _PATIENCE = 0.25  # seconds; work that ends sooner is not announced
@@ -53,7 +54,7 @@ class StatusBar(QStatusBar):
         frame, rate = display.frame, display.samples_a_second
         state = frame.state
         facts = [count(state.lattice.units, "unit")]
-        if state.settings.kind == "igg":
+        if isinstance(state.lattice, Grid):
             facts.append(count(frame.parts, "part"))
         facts += [count(state.samples, "sample"), f"σ {state.schedule.at(state.samples)[0]:.3g}"]
         if rate:

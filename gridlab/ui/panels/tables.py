@@ -45,7 +45,7 @@ class _Model(QAbstractTableModel):
         return None
 
 
-class Table(QTableView):
+class TableView(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._model = _Model(self)

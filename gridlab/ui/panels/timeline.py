@@ -4,11 +4,11 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PyQt6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
-from gridlab.lab.display.frame import Display, Progress
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Choice, NumberBox
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import pen
+from gridlab.workbench.display.frame import Display, Progress
 
 _MARGIN = 9
 _SNAP_FROM = 20  # in a run of this many epochs, the slider stops at whole ones

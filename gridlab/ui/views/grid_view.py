@@ -4,15 +4,15 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPolygonF
 
-from gridlab.lab.display.frame import Frame
 from gridlab.maps.lattice import Grid
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import overlays
-from gridlab.ui.views.grid_layout import GridLayout, grid_layout
 from gridlab.ui.views.legend import paint_legend
 from gridlab.ui.views.map_view import MapView
-from gridlab.ui.views.painting import lines, pen, unit_colours
+from gridlab.ui.views.painting import cell_image, lines, pen, unit_colours
+from gridlab.workbench.display.frame import Frame
+from gridlab.workbench.grid_geometry import GridGeometry, grid_geometry
 
 _SHAPED_UP_TO = 450  # more units than this are drawn as one image
 _SMALLEST_EXTENT = 8  # cells, so that a young grid has room to grow
@@ -46,9 +46,9 @@ class GridView(MapView):
             self._was_solid = self.solid()
             self.fit()
 
-    def _layout(self) -> GridLayout:
+    def _layout(self) -> GridGeometry:
         assert self.frame
-        return grid_layout(self.frame.map.lattice)
+        return grid_geometry(self.frame.map.lattice)
 
     def solid(self) -> bool:
         return (
@@ -77,7 +77,7 @@ class GridView(MapView):
             radius = float(np.linalg.norm(self._half_box()))
             return QRectF(-radius, -radius, 2 * radius, 2 * radius)
         layout = self._layout()
-        area = layout.rectangle
+        area = QRectF(*layout.rectangle)
         pad = max(_SMALLEST_EXTENT - max(area.width(), area.height()), 0) / 2 * layout.wired
         return area.adjusted(-pad, -pad - 1.2 * bool(layout.captions), pad, pad)
 
@@ -102,9 +102,9 @@ class GridView(MapView):
             self._paint_connections(painter, frame, units, max(cell / 9, 1))
             self._paint_shapes(painter, units, colours)
         else:
-            corners = self.to_pixels(np.reshape(layout.rectangle.getCoords(), (2, 2)))
+            corners = self.to_pixels(np.reshape(QRectF(*layout.rectangle).getCoords(), (2, 2)))
             area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
-            painter.drawImage(area, layout.image(colours, bool(self.fine)))
+            painter.drawImage(area, cell_image(layout.table(colours, 0), bool(self.fine)))
             if layout.span == 1 and cell > 12:
                 self._paint_rules(painter, corners, cell)
             self._paint_connections(painter, frame, units, 1)
@@ -130,7 +130,7 @@ class GridView(MapView):
         measured, lattice = self.frame.measured, self.frame.map.lattice
         shown = self.frame.colouring.key == "cluster" or isinstance(lattice, Grid)
         if not (
-            shown and measured and measured.clusters and measured.reading.map.lattice is lattice
+            shown and measured and measured.clusters and measured.measurement.map.lattice is lattice
         ):
             return np.empty((0, 2), int)
         pairs = self._layout().neighbours

@@ -6,31 +6,11 @@ import numpy as np
 from PyQt6.QtCore import QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
-from gridlab.lab.reading import Record
+from gridlab.lab.measurement import history_measures
+from gridlab.measures.catalogue import Figures
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import curve, pen, to_pixels
 from gridlab.ui.views.plot import Plot
-
-MEASURES = {
-    "phi0": "Φ(0)",
-    "quantization_error": "Quantization error",
-    "topographic_error": "Topographic error",
-    "description_error": "Description error ρ",
-    "topographic_product": "Product P",
-    "k_plus": "k⁺",
-    "k_minus": "k⁻",
-    "sigma": "σ",
-    "units": "Units",
-    "parts": "Parts",
-    "growth_need": "Need for growth",
-}
-_SHORT = {
-    "quantization_error": "QE",
-    "topographic_error": "TE",
-    "description_error": "ρ",
-    "growth_need": "Need",
-}
-_COUNTS = ("k_plus", "k_minus", "units", "parts")
 
 
 class HistoryView(Plot):
@@ -55,8 +35,8 @@ class HistoryView(Plot):
 
     def show_history(
         self,
-        records: Sequence[Record],
-        rival: Sequence[Record],
+        records: Sequence[Figures],
+        rival: Sequence[Figures],
         names: Sequence[str],
         epochs: float,
     ) -> None:
@@ -65,8 +45,8 @@ class HistoryView(Plot):
             return
         self._drawn = drawn
         # The rival's line is placed by samples seen, since its epochs may be of another length.
-        own = np.array([(each.samples, each.epoch) for each in records] or [(0, 0)]).T
-        seen, (samples, last) = np.array([each.samples for each in rival]), own[:, -1]
+        own = np.array([(each["samples"], each["epoch"]) for each in records] or [(0, 0)]).T
+        seen, (samples, last) = np.array([each["samples"] for each in rival]), own[:, -1]
         beyond = last * np.maximum(seen / samples - 1, 0) if samples else 0
         times = own[1][: len(records)], np.interp(seen, own[0], own[1]) + beyond
         self.setXRange(0, np.ceil(times[1].max(initial=max(epochs, 1))), padding=0.01)
@@ -75,7 +55,8 @@ class HistoryView(Plot):
             ("left", "right"), names, (colours.unit, colours.fold), strict=True
         ):
             series = [
-                np.array([getattr(each, name) for each in line], float) for line in (records, rival)
+                np.array([each.get(name, np.nan) for each in line], float)
+                for line in (records, rival)
             ]
             known = np.concatenate([[0], *series])
             low, high = _round_up(np.nanmin(known)), _round_up(np.nanmax(known))
@@ -92,11 +73,11 @@ class HistoryView(Plot):
     def _set_axis(self, side: str, name: str, shade: str, low: float, high: float) -> None:
         if self._axes.get(side) != (name, shade, low, high):
             self._axes[side] = name, shade, low, high
-            axis = self.getAxis(side)
-            axis.whole, axis.shade = name in _COUNTS, shade
+            axis, measure = self.getAxis(side), history_measures()[name]
+            axis.whole, axis.shade = measure.whole, shade
             axis.narrow()
             axis.setTextPen(shade)
-            axis.setLabel(_SHORT.get(name, MEASURES[name]), color=shade)
+            axis.setLabel(measure.symbol, color=shade)
             axis.setRange(low, high)
 
     def show_epoch(self, epoch: float) -> None:

@@ -7,8 +7,6 @@ import numpy as np
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QImage, QMouseEvent, QPainter
 
-from gridlab.lab.display.frame import Frame
-from gridlab.lab.display.projection import axis_options
 from gridlab.lab.edits import Drag, Stroke
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
@@ -25,6 +23,8 @@ from gridlab.ui.views.painting import (
     rings,
     unit_colours,
 )
+from gridlab.workbench.display.frame import Frame
+from gridlab.workbench.display.projection import axis_options
 
 Tool = Literal["select", "drag", "paint", "erase"]
 

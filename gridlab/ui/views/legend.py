@@ -4,9 +4,9 @@ import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter
 
-from gridlab.lab.display.colouring import Colouring
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import image_of, packed, viridis
+from gridlab.workbench.display.colouring import Colouring
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 

@@ -8,13 +8,13 @@ from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter
 from PyQt6.QtWidgets import QToolTip
 
-from gridlab.lab.display.frame import Frame
 from gridlab.ui.messages import tooltip
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import overlays
 from gridlab.ui.views.painting import dots, lines, pen, to_pixels, turned, unclip
 from gridlab.ui.views.plot import Plot
+from gridlab.workbench.display.frame import Frame
 
 _CUBE = np.array(list(itertools.product((-1, 1), repeat=3)))
 _CUBE_EDGES = np.argwhere(np.triu(np.abs(_CUBE[:, None] - _CUBE).sum(axis=2) == 2))

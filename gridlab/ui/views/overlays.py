@@ -6,11 +6,11 @@ import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen
 
-from gridlab.lab.display.frame import Frame
 from gridlab.measures.verdict import count
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.painting import haloed, lines, pen, rings
+from gridlab.workbench.display.frame import Frame
 
 Note = tuple[str, str]  # a few words, in the colour of what they explain
 _HALOED_UP_TO = 60
@@ -30,7 +30,7 @@ def paint(
         _paint_links(painter, frame, units, fine)
         notes.append(("Hebbian links", colours.link))
     if frame.measured and (k := choices.defect) is not None:
-        measured = frame.measured.reading.topography
+        measured = frame.measured.measurement.topography
         if k >= 0:
             folds = measured.links[measured.phi.behind(max(k, 1))]
             _marked_lines(painter, units[folds], pen(colours.fold, 2.2), fine)
@@ -63,7 +63,7 @@ def _marked_rings(painter: QPainter, points: np.ndarray, radius: float, stroke: 
 
 def _paint_links(painter: QPainter, frame: Frame, units: np.ndarray, fine: bool) -> None:
     assert frame.measured
-    measured = frame.measured.reading.topography
+    measured = frame.measured.measurement.topography
     links, strengths = measured.links, measured.strengths
     grades = np.ceil(4 * np.sqrt(strengths / strengths.max(initial=1)))
     crowded = len(links) > 1500 and not fine

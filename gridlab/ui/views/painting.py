@@ -8,8 +8,8 @@ from PyQt6 import sip
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPen
 
-from gridlab.lab.display.colouring import Colouring
 from gridlab.ui.theme import ink
+from gridlab.workbench.display.colouring import Colouring
 
 # Antialiased pens wider than a pixel are twenty times slower, so only so many lines get them.
 FINE_UP_TO = 700
@@ -159,3 +159,9 @@ def turned(points: np.ndarray, turn: tuple[float, float]) -> np.ndarray:
         np.cos(elevation),
     )
     return np.einsum("pa,sa->ps", points, np.array([right, up]))
+
+
+def cell_image(table: np.ndarray, fine: bool) -> QImage:
+    """A pixel a cell, to be stretched; more if `fine`, since SVG viewers blur."""
+    image = image_of(table)
+    return image.scaled(image.size() * (600 // max(table.shape) + 1)) if fine else image

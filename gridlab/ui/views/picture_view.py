@@ -5,11 +5,11 @@ from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
-from gridlab.lab.display.frame import Frame
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.overlays import paint_notes
 from gridlab.ui.views.painting import image_of, unit_colours
+from gridlab.workbench.display.frame import Frame
 
 _EMPTY = "Open a multi-band TIFF, PNG or JPEG, and the map colours it here."
 

@@ -7,13 +7,13 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
-from gridlab.lab.display.colouring import Colouring, limits
-from gridlab.lab.display.frame import Frame
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
-from gridlab.ui.views.grid_layout import grid_layout
 from gridlab.ui.views.legend import limit_texts, paint_bar
-from gridlab.ui.views.painting import pen, rings, unit_colours
+from gridlab.ui.views.painting import cell_image, pen, rings, unit_colours
+from gridlab.workbench.display.colouring import Colouring, limits
+from gridlab.workbench.display.frame import Frame
+from gridlab.workbench.grid_geometry import grid_geometry
 
 _SMALLEST_TILE = 118
 
@@ -63,9 +63,9 @@ class PlanesView(QWidget):
     def _placed(self, tile: QRectF) -> tuple[QRectF, np.ndarray]:
         """Where in a tile its plane lies, and its units."""
         assert self.frame
-        layout, line = grid_layout(self.frame.map.lattice), self.fontMetrics().height()
+        layout, line = grid_geometry(self.frame.map.lattice), self.fontMetrics().height()
         side = tile.width() / 10 if layout.captions else 5  # wider than the gaps between slices
-        room, whole = tile.adjusted(side, line + 3, -side, -line - 3), layout.rectangle
+        room, whole = tile.adjusted(side, line + 3, -side, -line - 3), QRectF(*layout.rectangle)
         gain = min(room.width() / whole.width(), room.height() / whole.height())
         plane = QRectF(0, 0, gain * whole.width(), gain * whole.height())
         plane.moveCenter(room.center())
@@ -92,12 +92,9 @@ class PlanesView(QWidget):
         plane, units = self._placed(tile)
         values, name = frame.map.weights[:, feature], frame.data.features[feature]
         ends = limits(values)
-        painter.drawImage(
-            plane,
-            grid_layout(frame.map.lattice).image(
-                unit_colours(Colouring("", name, values, ends)), bool(self.fine)
-            ),
-        )
+        colours = unit_colours(Colouring("", name, values, ends))
+        table = grid_geometry(frame.map.lattice).table(colours, 0)
+        painter.drawImage(plane, cell_image(table, bool(self.fine)))
         painter.setPen(QColor(ink().text))
         name = self.fontMetrics().elidedText(
             name, Qt.TextElideMode.ElideMiddle, int(tile.width()) - 8

@@ -7,12 +7,12 @@ import tifffile
 from PIL import Image
 
 from gridlab import read_data
-from gridlab.data.monitor import Monitor
 from gridlab.errors import GridlabError, Interrupted
 from gridlab.lab.colours import category_colours, position_colours
 from gridlab.lab.exports.kinds import export
 from gridlab.lab.exports.placing import place
 from gridlab.lab.run import Run
+from gridlab.progress import watched
 from tests.lab.exports.helpers import GEO_TAGS, scene_file, som, trained
 
 
@@ -85,9 +85,8 @@ def test_the_rows_of_an_image_say_which_pixel_they_are(scene, tmp_path):
 
 def test_a_cancel_between_blocks_leaves_nothing(scene, tmp_path):
     done = []
-    with pytest.raises(Interrupted):
-        monitor = Monitor(done.append, lambda: bool(done))
-        export(scene[0], "unit-image", tmp_path / "out.tif", monitor=monitor)
+    with pytest.raises(Interrupted), watched(lambda: bool(done), done.append):
+        export(scene[0], "unit-image", tmp_path / "out.tif")
     assert done == [256 / 270] and not list(tmp_path.iterdir())
 
 

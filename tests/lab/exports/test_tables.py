@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gridlab.data.monitor import Monitor
 from gridlab.errors import GridlabError, Interrupted
 from gridlab.lab import history
 from gridlab.lab.edits import Stroke
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.exports.kinds import EXPORTS, export
 from gridlab.lab.run import Run
+from gridlab.progress import watched
 from tests.lab.exports.helpers import (
     FEATURES,
     plain_nearest,
@@ -124,8 +124,8 @@ def test_a_failure_or_a_cancel_leaves_the_earlier_file(run, tmp_path):
     resource = pytest.importorskip("resource")
     path, done = tmp_path / "out.csv", []
     path.write_text("earlier")
-    with pytest.raises(Interrupted):
-        export(run, "rows", path, monitor=Monitor(done.append, lambda: bool(done)))
+    with pytest.raises(Interrupted), watched(lambda: bool(done), done.append):
+        export(run, "rows", path)
 
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
@@ -139,7 +139,7 @@ def test_a_failure_or_a_cancel_leaves_the_earlier_file(run, tmp_path):
 
 
 def test_without_the_data_only_the_map_is_exported(run, table):
-    run.material.absent = True
+    run.prepared.absent = True
     for kind in ("rows", "links", "phi"):
         with pytest.raises(GridlabError, match="moved or changed"):
             table(run, kind)

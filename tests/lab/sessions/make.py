@@ -21,7 +21,6 @@ from gridlab.data.options import ReadOptions
 from gridlab.data.read import read_source
 from gridlab.data.source import Source
 from gridlab.lab import history
-from gridlab.lab.display.choices import Choices
 from gridlab.lab.edits import Drag, Retune, Stroke
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.importing import fine_tuning, imported_run
@@ -30,6 +29,7 @@ from gridlab.lab.session import Session
 from gridlab.lab.storage.schema import VERSION
 from gridlab.maps.map import Map
 from gridlab.training.state import Moment
+from gridlab.workbench.display.choices import Choices
 
 FOLDER = Path(__file__).parent
 SHORT_EPOCHS = {"samples_per_unit": 10, "least_samples": 80, "settling_epochs": 2}
@@ -116,14 +116,14 @@ def complete_session():
 
 def facts(session):
     """All that a session holds, as JSON. Arrays are given by their digests."""
-    runs, materials = session.runs(), session.materials()
+    runs, prepared_sets = session.runs(), session.prepared_sets()
     return _plain(
         {
             "materials": [
                 {"data": each.data, "space": each.space, "absent": each.absent}
-                for each in materials
+                for each in prepared_sets
             ],
-            "runs": [_run(each, materials) for each in runs],
+            "runs": [_run(each, prepared_sets) for each in runs],
             "rival": session.rival and runs.index(session.rival),
             "snapshots": [
                 replace(
@@ -138,7 +138,7 @@ def facts(session):
     )
 
 
-def _run(run, materials):
+def _run(run, prepared_sets):
     segments = run.timeline.segments
     return {
         "experiment": run.first,
@@ -150,7 +150,7 @@ def _run(run, materials):
         "segments": [
             replace(
                 each,
-                material=materials.index(each.material),
+                prepared=prepared_sets.index(each.prepared),
                 parent=each.parent and segments.index(each.parent),
                 # A file also holds the present and the snapshots among these.
                 states=[each.states[0], each.states[-1]],

@@ -68,10 +68,10 @@ def test_a_cancelled_comparison_recommends_nothing_and_can_start_again(qtbot):
 @pytest.mark.parametrize("end", [LatticeDialog.close, sip.delete])
 def test_no_thread_outlives_the_dialog(qtbot, end):
     dialog = started(qtbot, "4000, 64x64", seeds=50)
-    worker = dialog._worker
-    assert worker.isRunning()
+    worker = dialog.background.task
+    assert worker.is_alive()
     end(dialog)
-    assert worker.isFinished()
+    assert not worker.is_alive()
     qtbot.wait(10)
 
 

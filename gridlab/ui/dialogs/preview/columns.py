@@ -6,10 +6,10 @@ from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, pyqtSign
 from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import QApplication
 
-from gridlab.data.cells import shorten
 from gridlab.data.lists import join_list, split_list
-from gridlab.data.preview import Summary
-from gridlab.data.roles import TRAINING_ROLES, Role
+from gridlab.data.readers.cells import shorten
+from gridlab.data.readers.preview import Summary
+from gridlab.data.readers.roles import TRAINING_ROLES, Role
 from gridlab.ui.messages import tooltip
 
 NAME, ROLE, RANGE, MISSING, CODES, ORDER, FIRST = range(7)

@@ -7,8 +7,8 @@ from PyQt6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSpinBox,
 
 from gridlab.data.lists import join_list, split_list
 from gridlab.data.options import SEPARATORS, ReadOptions
-from gridlab.data.preview import Preview
-from gridlab.data.table import Table
+from gridlab.data.readers.preview import Preview
+from gridlab.data.readers.table import Table
 from gridlab.ui.messages import tooltip
 
 _DECIMALS = {"point": ".", "comma": ","}

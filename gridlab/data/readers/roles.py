@@ -1,0 +1,205 @@
+"""Which columns train, and which are only carried along."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from gridlab.data.options import ReadOptions
+from gridlab.data.readers.cells import match_key, shorten
+from gridlab.data.readers.table import Column, Table
+from gridlab.errors import GridlabError
+
+Role = Literal["feature", "categorical", "ordered", "label", "ignored"]
+TRAINING_ROLES = ("feature", "categorical", "ordered")
+ROLE_OPTIONS: dict[Role, str] = {
+    "feature": "features",
+    "categorical": "categorical",
+    "ordered": "ordered",
+    "label": "labels",
+    "ignored": "ignored",
+}
+
+_LABEL_NAME = re.compile(
+    r"(.* )?(class|label|target|category|cluster)s?|(class|label|cluster) (\d+|name|no|code)"
+    r"|species|group|outcome|cls"
+)
+_ID_NAME = re.compile(
+    r"(.* )?(id|uuid|zip|zipcode|postcode)|id .*|index|idx|row|no|nr|key|unnamed 0"
+    r"|(zip|postal) code"
+    r"|(sample|row|record|case|serial|subject|patient|customer|order|account|invoice|phone|obs)"
+    r" ?(code )?(id|number|num|no|nr|code)"
+)
+_NO_INTEGER, _LIKE_EXPONENT = re.compile(r"[^-\d]"), re.compile(r"^\d+E\d+$")
+_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def named_like_id(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(_words(name)))
+
+
+def named_like_label(name: str) -> bool:
+    return bool(_LABEL_NAME.fullmatch(_words(name)))
+
+
+def _as_written(column: Column) -> Column:
+    """IDs and classes stay text where numbers would change them: 1.10 is not 1.1, nor 3E1 30."""
+    name = _words(column.name)
+    an_id = name.split()[-1:] == ["id"] or (named_like_id(name) and column.whole)
+    if (
+        column.text is None
+        or column.coded
+        or not column.numeric
+        or not (an_id or named_like_label(name))
+    ):
+        return column
+    written = set(column.cells(~column.missing))
+    merged = len(written) > len(np.unique(column.numbers[~column.missing]))
+    odd = any(map((_NO_INTEGER if an_id else _LIKE_EXPONENT).search, written))
+    return replace(column, coded=True) if merged or odd else column
+
+
+class Names:
+    """Finds columns by name, by a name that differs in case or spacing, by number or by range."""
+
+    def __init__(self, names: Sequence[str], noun: str = "column") -> None:
+        self.names, self.noun = names, noun
+        self.exact = {name: index for index, name in enumerate(names)}
+        self.loose: dict[str, int | None] = {}
+        for index, name in enumerate(names):
+            key = match_key(name)
+            self.loose[key] = None if key in self.loose else index
+
+    def by_name(self, name: str) -> int | None:
+        return self.exact.get(name, self.loose.get(match_key(name)))
+
+    def find(self, wanted: str) -> range:
+        if (index := self._one(wanted)) is not None:
+            return range(index, index + 1)
+        first, last = (self._one(end) for end in wanted.partition("..")[::2])
+        if first is not None and last is not None and first <= last:
+            return range(first, last + 1)
+        raise GridlabError(f'There is no {self.noun} "{wanted}". The {self.noun}s are {self}.')
+
+    def _one(self, wanted: str) -> int | None:
+        index = self.by_name(wanted)
+        if index is None and wanted.isdecimal() and 1 <= int(wanted) <= len(self.names):
+            return int(wanted) - 1
+        return index
+
+    def __str__(self) -> str:
+        return shorten(", ".join(self.names), 300)
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """A column, with its missing codes applied, and what becomes of it."""
+
+    column: Column
+    role: Role
+    default: Role
+    # Why that is the default, in a word or two.
+    reason: str
+    codes: list[str]
+    levels: list[str]
+
+
+def choose_roles(table: Table, options: ReadOptions) -> list[Choice]:
+    """A choice for each of the table's columns, in the table's order."""
+    names = Names([column.name for column in table.columns])
+    codes = {i: each for name, each in options.column_missing.items() for i in names.find(name)}
+    levels = {i: each for name, each in options.ordered.items() for i in names.find(name)}
+    columns = [
+        _as_written(column.without(options.missing + codes.get(index, [])))
+        for index, column in enumerate(table.columns)
+    ]
+    given: dict[int, Role] = {}
+    for role, option in ROLE_OPTIONS.items():
+        for index in (i for name in getattr(options, option) for i in names.find(name)):
+            # Any other role refines a list of features, so that a range can have exceptions.
+            if given.get(index, "feature") not in ("feature", role):
+                raise GridlabError(
+                    f'The column "{columns[index].name}" cannot be both {given[index]} and {role}.'
+                )
+            given[index] = role
+    choices = []
+    for index, (default, reason) in enumerate(_default_roles(table, columns)):
+        role = given.get(index, "label" if options.features and default == "feature" else default)
+        choices.append(
+            Choice(
+                columns[index], role, default, reason, codes.get(index, []), levels.get(index, [])
+            )
+        )
+    return choices
+
+
+def _default_roles(table: Table, columns: list[Column]) -> list[tuple[Role, str]]:
+    reasons = [_why_no_feature(table, columns, index) for index in range(len(columns))]
+    if all(reasons):  # Numbers that merely count up are features if there is nothing else.
+        reasons = ["" if reason == "row counter" else reason for reason in reasons]
+    roles: dict[str, Role] = {"": "feature", "empty": "ignored"}
+    return [(roles.get(reason, "label"), reason) for reason in reasons]
+
+
+def _why_no_feature(table: Table, columns: list[Column], index: int) -> str:
+    column = columns[index]
+    if not column.present:
+        return "empty"
+    if not column.numeric:
+        return "text"
+    if column.name in table.labels:
+        return "a separate array"
+    if table.declared:
+        return "code" if column.coded else ""
+    words = _words(column.name)
+    if named_like_label(column.name):
+        return "named like a label"
+    if _DATE_NAME.fullmatch(words):
+        return "date"
+    if not column.whole:
+        return "ID" if column.coded else ""
+    if column.coded or named_like_id(column.name) or (index == 0 and _is_id(table, columns)):
+        return "ID"
+    numbers = column.numbers
+    if words == "year" and np.nanmin(numbers) >= 1000:
+        return "date"
+    counts = index == 0 or numbers[0] in (0, 1) or words == "year"
+    if (
+        counts
+        and len(numbers) >= 5
+        and numbers[1] - numbers[0] == 1
+        and (np.diff(numbers) == 1).all()
+    ):
+        return "row counter"
+    return "date" if _are_dates(numbers[:1000]) else ""
+
+
+def _is_id(table: Table, columns: list[Column]) -> bool:
+    """Whether the first column, of whole numbers, tells the rows apart instead of measuring."""
+    numbers = columns[0].numbers[:10_000]
+    distinct = len(np.unique(numbers))
+    if distinct == len(numbers) and table.named and columns[0].name == "column1":
+        return True  # The index that pandas and R write.
+    if (
+        distinct == len(numbers) == np.ptp(numbers) + 1
+        and distinct >= 20
+        and min(numbers) in (0, 1)
+    ):
+        return len(columns) > 1 and not (np.diff(numbers) == 1).all()  # A counter, shuffled.
+    if table.named or distinct < max(10, 0.8 * len(numbers)):
+        return False
+    others = [np.fmax.reduce(abs(each.numbers[:1000]), initial=0) for each in columns[1:]]
+    return bool(others) and np.nanmedian(numbers) > max(10_000, 20 * max(others))
+
+
+def _are_dates(numbers: np.ndarray) -> bool:
+    """Whether all are written like 20240131."""
+    numbers = numbers[~np.isnan(numbers)]
+    parts = np.array([numbers // 10_000, numbers // 100 % 100, numbers % 100]).T
+    return len(numbers) >= 3 and bool(((parts >= (1900, 1, 1)) & (parts <= (2100, 12, 31))).all())

@@ -1,0 +1,75 @@
+"""Measures for display. They have their own random stream and never steer training."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gridlab.data.distributions import DISTRIBUTIONS
+from gridlab.lab.prepared import PreparedData
+from gridlab.maps.map import Map
+from gridlab.measures.catalogue import MEASURES, Figures, Measure, figures_of
+from gridlab.measures.topography import Topography, settled_topography, topography
+from gridlab.training.methods import METHODS
+from gridlab.training.state import State
+
+# P takes time in the square of the units, so larger maps get the slow measures only at rest.
+_LIVE_UNITS = 1100
+
+
+def history_measures() -> dict[str, Measure[Any]]:
+    """What a history can hold: the map's measures, and those of every method's states."""
+    return MEASURES | {each.key: each for method in METHODS.values() for each in method.measures}
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """The measures of one state."""
+
+    state: State[Any]
+    topography: Topography
+    # The rows of the data that the topography begins with; None for all. Drawn rows may follow.
+    rows: np.ndarray | None
+    figures: Figures
+
+    @classmethod
+    def live(
+        cls, map: Map, state: State[Any], prepared: PreparedData, max_age: int | None
+    ) -> "Measurement":
+        """A quick look, always on the same rows."""
+        data, rows = prepared.data, prepared.live_rows
+        values = data.values if len(rows) == len(data.values) else data.values[rows]
+        measured = topography(map, values, max_age, finite=data.finite)
+        return cls(state, measured, rows, figures_of(measured, map.lattice.units <= _LIVE_UNITS))
+
+    @classmethod
+    def full(
+        cls, map: Map, state: State[Any], prepared: PreparedData, max_age: int | None
+    ) -> "Measurement":
+        """On every row, and on as many more as a distribution needs. The slow measures wait."""
+        data = prepared.data
+        if data.distribution in DISTRIBUTIONS:
+            rng = np.random.default_rng([state.settings.seed, state.samples, 1])
+            draw = partial(DISTRIBUTIONS[data.distribution].draw, rng)
+            measured = settled_topography(map, data.values, draw, max_age)
+        else:
+            measured = topography(map, data.values, max_age, finite=data.finite)
+        return cls(state, measured, None, figures_of(measured, slow=False))
+
+    @property
+    def map(self) -> Map:
+        return self.topography.map
+
+    @property
+    def complete(self) -> bool:
+        return self.figures.keys() == MEASURES.keys()
+
+    def completed(self) -> "Measurement":
+        return self if self.complete else replace(self, figures=figures_of(self.topography))
+
+    def record(self) -> Figures:
+        """One line of a run's history."""
+        state = self.state
+        own = {each.key: each.of(state) for each in METHODS[state.settings.kind].measures}
+        return {"epoch": state.progress, "samples": state.samples} | self.figures | own

@@ -1,0 +1,119 @@
+"""Each measure once. The window, the commands, the history and the exports all list these."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from gridlab.measures.product import topographic_product
+from gridlab.measures.topography import Topography
+
+Subject = TypeVar("Subject")
+Figures = dict[str, float]  # by a measure's key; NaN where one is undefined
+
+
+@dataclass(frozen=True)
+class Measure(Generic[Subject]):
+    key: str
+    symbol: str
+    title: str
+    help: str
+    of: Callable[[Subject], float]
+    format: str = ".3g"
+    headline: bool = True  # shown beside the verdict
+    slow: bool = False  # takes more than one pass over the rows
+
+    @property
+    def whole(self) -> bool:
+        return self.format == ",.0f"
+
+    def text(self, value: float) -> str:
+        return "undefined" if math.isnan(value) else format(value, self.format).replace("-", "−")
+
+
+_DECLARED: tuple[Measure[Topography], ...] = (
+    Measure(
+        "rows",
+        "Rows",
+        "Rows",
+        "The rows measured.",
+        lambda t: t.evidence.rows,
+        ",.0f",
+        headline=False,
+    ),
+    Measure(
+        "units",
+        "Units",
+        "Units",
+        "The map's units.",
+        lambda t: t.evidence.units,
+        ",.0f",
+        headline=False,
+    ),
+    Measure(
+        "parts",
+        "Parts",
+        "Parts",
+        "The lattice's connected parts.",
+        lambda t: t.evidence.parts,
+        ",.0f",
+        headline=False,
+    ),
+    Measure(
+        "phi0", "Φ(0)", "Φ(0)", "Φ(1) + Φ(−1), 0 if the topology is preserved.", lambda t: t.phi(0)
+    ),
+    Measure(
+        "phi_folds",
+        "Φ(1)",
+        "Φ(1)",
+        "Folds: links between units that are not neighbours.",
+        lambda t: t.phi(1),
+        headline=False,
+    ),
+    Measure(
+        "phi_tears",
+        "Φ(−1)",
+        "Φ(−1)",
+        "Tears: connections that no row witnesses.",
+        lambda t: t.phi(-1),
+        headline=False,
+    ),
+    Measure("k_plus", "k⁺", "k⁺", "The range of the largest fold.", lambda t: t.k_plus, ",.0f"),
+    Measure("k_minus", "k⁻", "k⁻", "The range of the largest tear.", lambda t: t.k_minus, ",.0f"),
+    Measure(
+        "topographic_product",
+        "P",
+        "Product P",
+        "The topographic product. On flat data it is below 0 for too few dimensions.",
+        lambda t: topographic_product(t.map),
+        ".4f",
+        slow=True,
+    ),
+    Measure(
+        "quantization_error",
+        "QE",
+        "Quantization error",
+        "The mean distance of a row from its unit.",
+        lambda t: t.quantization_error,
+    ),
+    Measure(
+        "topographic_error",
+        "TE",
+        "Topographic error",
+        "The share of rows whose two nearest units lie apart.",
+        lambda t: t.topographic_error,
+        ".1%",
+    ),
+    Measure(
+        "description_error",
+        "ρ",
+        "Description error ρ",
+        "The largest distance of a row from its unit.",
+        lambda t: t.description_error,
+    ),
+)
+MEASURES = {measure.key: measure for measure in _DECLARED}
+
+
+def figures_of(measured: Topography, slow: bool = True) -> Figures:
+    return {key: each.of(measured) for key, each in MEASURES.items() if slow or not each.slow}

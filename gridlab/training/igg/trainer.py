@@ -1,0 +1,228 @@
+"""Incremental Grid Growing: organise, grow, rewire."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from pydantic import NonNegativeInt
+
+from gridlab.kernels.graphs import within_steps
+from gridlab.kernels.online import REACH_IN_SIGMAS, Neighbourhood
+from gridlab.maps.lattice import Grid, Lattice
+from gridlab.maps.shapes import default_units
+from gridlab.measures.catalogue import Measure
+from gridlab.training.igg import automatic, growth, rewiring
+from gridlab.training.igg.automatic import Coverage
+from gridlab.training.igg_settings import MAX_IGG_SIGMA, IggSettings
+from gridlab.training.schedule import Schedule
+from gridlab.training.settings import MAX_EPOCHS
+from gridlab.training.starts import random_rows
+from gridlab.training.state import Events, Moment, Phase, State
+from gridlab.training.trainer import Trainer
+
+IggState = State[IggSettings]
+
+_USUAL_GROWTH = 1.8  # units an epoch by the paper's rule, for telling how long a run will be
+
+
+@dataclass(frozen=True)
+class Growth:
+    calm_epochs: NonNegativeInt = 0  # whole epochs since the grid last grew
+    need: float | None = None  # what the latest epoch showed more units to be worth
+    fits: tuple[automatic.Fit, ...] = ()  # of the recent sizes, which that is told from
+
+
+@lru_cache(maxsize=4)
+def _neighbourhood(grid: Lattice, sigma: float) -> Neighbourhood:
+    """Steps along the connections, so that parts which are cut apart stop pulling on each other."""
+    reach = int(REACH_IN_SIGMAS * sigma)
+    return Neighbourhood.listed(*within_steps(grid.connections, grid.units, reach))
+
+
+def _epoch_samples(settings: IggSettings, units: int) -> int:
+    return max(settings.samples_per_unit * units, settings.least_samples)
+
+
+def _schedule(settings: IggSettings, start: int, samples: int) -> Schedule:
+    sigma = (settings.sigma_start, settings.sigma_end)
+    return Schedule(
+        start, start + samples - 1, sigma, (settings.epsilon_start, settings.epsilon_end)
+    )
+
+
+def _satisfied(state: IggState) -> bool:
+    return state.memory.need is not None and state.memory.need < 1
+
+
+def _moved(before: Lattice, after: Lattice) -> tuple[int, ...]:
+    moved = (before.positions != after.positions[: before.units]).any(axis=1)
+    return tuple(np.flatnonzero(moved).tolist())
+
+
+class IggTrainer(Trainer[IggSettings]):
+    title, settings, size, memory = "IGG", IggSettings, "max_units", Growth
+    help = "Incremental Grid Growing: the grid grows, joins and cuts to fit the data."
+    measures = (
+        *Trainer.measures,
+        Measure(
+            "growth_need",
+            "Need",
+            "Need for growth",
+            "Automatic IGG grows while this is above 1.",
+            lambda state: math.nan if state.memory.need is None else state.memory.need,
+        ),
+    )
+
+    def start(self, settings: IggSettings) -> IggState:
+        settings, grid = self._resolved(settings), growth.first_grid()
+        weights = random_rows(self.rows.values, grid.units, settings.seed)
+        samples = _epoch_samples(settings, grid.units)
+        schedule = _schedule(settings, 0, samples)
+        return State(
+            settings, grid, weights, np.zeros(grid.units), schedule, samples, memory=Growth()
+        )
+
+    def _resolved(self, settings: IggSettings) -> IggSettings:
+        settings = settings.resolved(len(self.rows.values))
+        self.rows.check_room(self._limit(settings))
+        return settings
+
+    def _limit(self, settings: IggSettings) -> int:
+        return settings.max_units or default_units(len(self.rows.values))
+
+    def _room(self, state: IggState) -> int:
+        if not state.settings.max_units and _satisfied(state):
+            return 0
+        return max(self._limit(state.settings) - state.lattice.units, 0)
+
+    def phase(self, state: IggState) -> Phase:
+        step = state.moment.step
+        if (
+            step == 0
+            and not self._room(state)
+            and state.memory.calm_epochs >= state.settings.settling_epochs
+        ):
+            return Phase.FINISHED
+        if step < state.epoch_samples:
+            return Phase.ORGANISE
+        return Phase.GROW if step == state.epoch_samples and self._room(state) else Phase.REWIRE
+
+    def expected_epochs(self, state: IggState) -> float:
+        if self.phase(state) is Phase.FINISHED:
+            return state.moment.epoch
+        room = self._room(state)
+        growing = room / _USUAL_GROWTH
+        if state.settings.rule == "automatic":
+            growing = math.log1p(room / state.lattice.units) / math.log1p(automatic.GROWTH)
+        settling = state.settings.settling_epochs - (0 if room else state.memory.calm_epochs)
+        return state.moment.epoch + growing + max(settling, 1)
+
+    def step(self, state: IggState, most: int) -> IggState:
+        match self.phase(state):
+            case Phase.GROW:
+                return self._grow(state)
+            case Phase.REWIRE:
+                return self._rewire(state)
+        state = self.organise(state, most, _neighbourhood(state.lattice, max(state.schedule.sigma)))
+        if state.moment.step == state.epoch_samples and state.settings.rule == "automatic":
+            need, fits = Coverage.of(self.rows, state.weights).need(state.memory.fits)
+            state = replace(state, memory=replace(state.memory, need=need, fits=fits))
+        if self.phase(state) is Phase.GROW:
+            unit = growth.error_unit(state.lattice, state.errors)
+            state = replace(state, events=replace(state.events, error_unit=unit))
+        return state
+
+    def _grow(self, state: IggState) -> IggState:
+        unit = growth.error_unit(state.lattice, state.errors)
+        if state.settings.rule == "paper":
+            grid, weights = growth.grow(state.lattice, state.weights, unit, self._room(state))
+        else:
+            coverage = Coverage.of(self.rows, state.weights)
+            grid, weights = automatic.grow(coverage, state.lattice, state.errors, self._room(state))
+        grown = tuple(range(state.lattice.units, grid.units))
+        return replace(
+            state,
+            lattice=grid,
+            weights=weights,
+            errors=np.append(state.errors, np.zeros(len(grown))),
+            moment=Moment(state.moment.epoch, state.epoch_samples + 1),
+            events=Events(error_unit=unit, grown=grown, moved=_moved(state.lattice, grid)),
+        )
+
+    def _rewired(self, state: IggState) -> growth.Rewired:
+        settings, organised = state.settings, state.lattice.units - len(state.events.grown)
+        if settings.rule == "automatic":
+            coverage = Coverage.of(self.rows, state.weights[:organised])
+            return rewiring.rewire(coverage, state.lattice, state.weights, state.errors)
+        relative = settings.thresholds == "relative"
+        unit = 1.0 if relative else self.rows.space.unit
+        connect, disconnect = settings.connect / unit, settings.disconnect / unit
+        return growth.rewire(state.lattice, state.weights, organised, connect, disconnect, relative)
+
+    def _rewire(self, state: IggState) -> IggState:
+        settings, events = state.settings, state.events
+        grid, weights, joined, cut = self._rewired(state)
+        samples = _epoch_samples(settings, grid.units)
+        return replace(
+            state,
+            lattice=grid,
+            weights=weights,
+            schedule=_schedule(settings, state.samples, samples),
+            epoch_samples=samples,
+            moment=Moment(state.moment.epoch + 1),
+            memory=replace(
+                state.memory, calm_epochs=0 if events.grown else state.memory.calm_epochs + 1
+            ),
+            events=Events(
+                error_unit=events.error_unit if events.grown else None,
+                grown=events.grown,
+                joined=tuple(map(tuple, joined.tolist())),
+                cut=tuple(map(tuple, cut.tolist())),
+                moved=_moved(state.lattice, grid),
+            ),
+        )
+
+    def retuned(self, state: IggState, settings: IggSettings) -> IggState:
+        """An epoch that has begun keeps its length."""
+        settings = self._resolved(settings)
+        samples = (
+            state.epoch_samples
+            if state.moment.step
+            else _epoch_samples(settings, state.lattice.units)
+        )
+        schedule = _schedule(settings, state.schedule.start, samples)
+        return replace(state, settings=settings, schedule=schedule, epoch_samples=samples)
+
+    def prolonged(self, state: IggState) -> dict[str, int]:
+        return {"settling_epochs": min(state.memory.calm_epochs + 5, MAX_EPOCHS)}
+
+    @classmethod
+    def remark(cls, state: IggState) -> str | None:
+        """Why the grid has stopped growing, once it has."""
+        units, limit = state.lattice.units, state.settings.max_units
+        if limit:
+            return f"Growth stopped at the limit of {limit:,} units." if units >= limit else None
+        if not state.memory.calm_epochs or state.events.grown:
+            return None
+        if _satisfied(state):
+            return (
+                f"Growth stopped at {units:,} units: they follow the clusters, and more would "
+                "remove no more error than chance does."
+            )
+        return (
+            f"Growth stopped at {units:,} units, the most that it takes unasked for this many "
+            "rows. More might still fit the data or the clusters' borders better."
+        )
+
+    @classmethod
+    def can_step(cls, state: IggState) -> bool:
+        schedule, length, step = state.schedule, state.epoch_samples, state.moment.step
+        return (
+            isinstance(state.lattice, Grid)
+            and state.settings == state.settings.resolved(1)
+            and step <= length + 1
+            and state.samples == schedule.start + min(step, length)
+            and max(schedule.sigma) <= MAX_IGG_SIGMA
+            and schedule.stable_until(schedule.start + length - 1)
+        )

@@ -1,0 +1,174 @@
+"""The self-organizing map, online and batch."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from gridlab.data.components import spread_sample
+from gridlab.kernels.batch import batch_weights
+from gridlab.kernels.nearest import nearest_units
+from gridlab.kernels.online import Neighbourhood
+from gridlab.maps.lattice import REGULAR, Lattice, Regular
+from gridlab.maps.map import Map
+from gridlab.measures.topography import topography
+from gridlab.progress import check_interrupted
+from gridlab.training.schedule import Guide, Schedule
+from gridlab.training.settings import MAX_EPOCHS
+from gridlab.training.som import guidance
+from gridlab.training.som_settings import SomSettings
+from gridlab.training.starts import starting_weights
+from gridlab.training.state import Events, Moment, Phase, State
+from gridlab.training.trainer import Trainer
+
+SomState = State[SomSettings]
+
+
+def som_lattice(settings: SomSettings) -> Regular:
+    assert settings.shape
+    return REGULAR[settings.lattice](settings.shape, settings.wrapped)
+
+
+@lru_cache(maxsize=4)
+def _neighbourhood(lattice: Lattice) -> Neighbourhood:
+    assert isinstance(lattice, Regular)
+    return Neighbourhood.regular(lattice.shape, lattice.cells, lattice.spacing, lattice.wrapped)
+
+
+def _schedule(settings: SomSettings, epoch_samples: int) -> Schedule:
+    assert settings.epochs and settings.sigma_start and settings.sigma_end
+    # The last update uses the last values: a batch's is at the start of the last epoch.
+    end = settings.epochs * epoch_samples - (epoch_samples if settings.method == "batch" else 1)
+    sigma = (settings.sigma_start, settings.sigma_end)
+    return Schedule(0, end, sigma, (settings.epsilon_start, settings.epsilon_end))
+
+
+class SomTrainer(Trainer[SomSettings]):
+    title, settings, size = "SOM", SomSettings, "shape"
+    help = "A self-organizing map on a lattice A of fixed shape."
+
+    @classmethod
+    def can_step(cls, state: SomState) -> bool:
+        settings, length, until = state.settings, state.epoch_samples, state.schedule.guide.until
+        last = (settings.epochs or 0) * length - 1
+        if settings != settings.resolved(1) or (until and not settings.guided):
+            return False
+        if until > state.samples:
+            last = max(last, until + guidance.check_interval(settings, length))
+        return (
+            isinstance(state.lattice, Regular)
+            and state.moment == divmod(state.samples, length)
+            and (settings.batch or state.schedule.stable_until(last))
+        )
+
+    def start(self, settings: SomSettings) -> SomState:
+        values = self.rows.values
+        settings = settings.resolved(len(values))
+        lattice = som_lattice(settings)
+        self.rows.check_room(lattice.units)
+        weights = starting_weights(values, lattice, settings.start, settings.seed)
+        schedule = _schedule(settings, len(values))
+        return State(settings, lattice, weights, np.zeros(lattice.units), schedule, len(values))
+
+    def phase(self, state: SomState) -> Phase:
+        assert state.settings.epochs
+        going = (
+            state.moment.epoch < state.settings.epochs or state.samples < state.schedule.guide.until
+        )
+        return Phase.ORGANISE if going else Phase.FINISHED
+
+    def expected_epochs(self, state: SomState) -> float:
+        assert state.settings.epochs
+        left = max(state.schedule.guide.until - state.samples, 0)
+        return max(state.settings.epochs, state.progress + left / state.epoch_samples)
+
+    def step(self, state: SomState, most: int) -> SomState:
+        settings, guide = state.settings, state.schedule.guide
+        assert settings.epochs
+        # Checks are counted back from the planned end, so that one of them falls on it.
+        interval = guidance.check_interval(settings, state.epoch_samples)
+        to_check = (settings.epochs * state.epoch_samples - state.samples - 1) % interval + 1
+        check = state.samples + to_check
+        if settings.method == "batch":
+            state = replace(
+                state,
+                weights=self._batch_weights(state, self.rows.values),
+                moment=Moment(state.moment.epoch, state.epoch_samples),
+                samples=state.samples + state.epoch_samples,
+                events=Events(),
+            )
+        else:
+            most = min(most, to_check) if settings.guided else most
+            state = self.organise(state, most, _neighbourhood(state.lattice))
+        if state.moment.step == state.epoch_samples:
+            state = replace(state, moment=Moment(state.moment.epoch + 1))
+        if settings.guided and not guide.abandoned and state.samples == check:
+            schedule, raised = guidance.steered(
+                state.schedule, settings, check, interval, self._folded(state)
+            )
+            events = replace(state.events, sigma_raised=raised)
+            state = replace(state, schedule=schedule, events=events)
+        return state
+
+    def run(self, state: SomState, until: Moment | None = None) -> SomState:
+        """Short online epochs are presented many at a time, since nobody looks in between."""
+        settings, length = state.settings, state.epoch_samples
+        assert settings.epochs
+        last = min(settings.epochs, until.epoch if until else MAX_EPOCHS) - 1
+        while settings.method == "online" and not settings.guided and not state.moment.step:
+            epochs = min(last - state.moment.epoch, self.slice_length(state) // length)
+            if epochs < 2:
+                break
+            check_interrupted()
+            span = replace(state, epoch_samples=epochs * length)
+            span = self.organise(span, span.epoch_samples, _neighbourhood(state.lattice))
+            state = replace(span, epoch_samples=length, moment=Moment(span.moment.epoch + epochs))
+        return super().run(state, until)
+
+    def _folded(self, state: SomState) -> bool:
+        """Whether Φ(1) > 0. Tears do not steer: few rows fake them, but never a fold."""
+        values = spread_sample(self.rows.values, guidance.ROWS_A_CHECK)
+
+        def folds(weights: np.ndarray) -> bool:
+            map = Map(state.lattice, weights)
+            return topography(map, values, state.settings.guide_max_age).phi(1) > 0
+
+        # Online weights jitter around their batch mean, and a fold that the mean lacks is only
+        # that. A map that σ was raised for must end without even those.
+        ending = state.schedule.guide.held and state.moment.epoch >= (state.settings.epochs or 0)
+        return folds(state.weights) and (ending or folds(self._batch_weights(state, values)))
+
+    def _batch_weights(self, state: SomState, values: np.ndarray) -> np.ndarray:
+        lattice = state.lattice
+        assert isinstance(lattice, Regular)
+        groups = self.rows.groups(lattice.units) if values is self.rows.values else None
+        winners = nearest_units(values, state.weights, 1, groups=groups)[:, 0]
+        sigma, _ = state.schedule.at(state.samples)
+        return batch_weights(values, self.rows.gaps, winners, state.weights, lattice, sigma)
+
+    def retuned(self, state: SomState, settings: SomSettings) -> SomState:
+        """σ and ε go on from where they are or, if their start has changed, from that."""
+        old, new = state.settings, settings.resolved(state.epoch_samples)
+        plan = _schedule(new, state.epoch_samples)
+        sigma, epsilon = state.schedule.at(state.samples)
+        sigma = sigma if new.sigma_start == old.sigma_start else plan.sigma[0]
+        epsilon = epsilon if new.epsilon_start == old.epsilon_start else plan.epsilon[0]
+        # What the guide has seen holds only for that course of σ, and that measure.
+        afresh = old.differences(new).keys() & {
+            "guided",
+            "guide_max_age",
+            "sigma_start",
+            "sigma_end",
+        }
+        guide = Guide() if afresh else state.schedule.guide
+        schedule = Schedule(
+            state.samples,
+            max(plan.end, state.samples, guide.until),
+            (sigma, sigma if guide.held else plan.sigma[1]),
+            (epsilon, plan.epsilon[1]),
+            guide,
+        )
+        return replace(state, settings=new, schedule=schedule)
+
+    def prolonged(self, state: SomState) -> dict[str, int]:
+        return {"epochs": min(state.moment.epoch + (state.moment.epoch + 1) // 2, MAX_EPOCHS)}

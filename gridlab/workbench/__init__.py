@@ -1,0 +1,1 @@
+"""The window's model, with no Qt in it."""

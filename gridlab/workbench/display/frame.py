@@ -1,0 +1,110 @@
+"""What the window draws. Nothing in here changes once it is handed over."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.data.dataset import Dataset
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.timeline import Branch, Mark
+from gridlab.maps.map import Map
+from gridlab.measures.catalogue import Figures
+from gridlab.measures.clustering.profiles import Agreement, ClusterProfile
+from gridlab.measures.clusters import Border
+from gridlab.training.state import Events, Phase, State
+from gridlab.workbench.display.choices import Choices
+from gridlab.workbench.display.colouring import Colouring
+from gridlab.workbench.display.measured import Measured
+from gridlab.workbench.display.projection import Projection
+
+
+class SampleStep(NamedTuple):
+    """One sample's effect, in the projection's axes."""
+
+    point: np.ndarray
+    winner: int
+    before: np.ndarray  # where the units were
+
+
+class ClusterReport(NamedTuple):
+    profiles: list[ClusterProfile]
+    label: str | None
+    agreement: Agreement | None
+    border: Border | None
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One run at one moment."""
+
+    run: object  # only to tell runs apart
+    title: str
+    data: Dataset
+    experiment: Experiment
+    state: State[Any]
+    phase: Phase
+    map: Map
+    projection: Projection
+    points: np.ndarray  # the units, projected
+    events: Events  # the growth and rewiring to point out
+    sample: SampleStep | None
+    fields: np.ndarray | None
+    colouring: Colouring
+    texts: dict[int, str]
+    measured: Measured | None  # of this state, or of one a little earlier
+    marked_points: np.ndarray | None  # the rows of `measured`, projected
+    cluster_report: ClusterReport | None
+    selected_rows: np.ndarray  # each measured row that a selected unit wins, and that unit
+    parts: int
+
+    @property
+    def batch(self) -> bool:
+        return self.state.settings.batch
+
+
+class SnapshotCard(NamedTuple):
+    number: int  # stays with the snapshot for as long as the session is open
+    name: str
+    note: str
+    title: str
+    record: Figures
+    verdict: str
+    points: np.ndarray  # of the units, for a thumbnail
+    connections: np.ndarray
+
+
+class Progress(NamedTuple):
+    """A run's branch from end to end, in epochs."""
+
+    epochs: float
+    reached: float
+    marks: tuple[Mark, ...]
+    records: tuple[Figures, ...]
+    branches: tuple[Branch, ...]
+    branch: int
+
+
+@dataclass(frozen=True, eq=False)
+class Display:
+    """The whole session."""
+
+    session: object  # only to tell sessions apart
+    choices: Choices
+    frame: Frame
+    rival: Frame | None
+    progress: Progress
+    rival_records: tuple[Figures, ...]
+    snapshots: tuple[SnapshotCard, ...]
+    playing: bool
+    finished: bool
+    at_rest: bool  # nothing is left to train or to measure
+    samples_a_second: float
+    can_undo: bool
+    can_redo: bool
+    absent: bool
+    generated: bool  # whether the data began as a distribution
+    exports: tuple[str, ...]
+    path: Path | None
+    unsaved: bool

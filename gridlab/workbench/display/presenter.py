@@ -1,0 +1,145 @@
+"""Turns one run into frames, working out only what has changed since the last."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from gridlab.lab.run import Run
+from gridlab.lab.session import title
+from gridlab.maps.map import Map
+from gridlab.measures.clustering.profiles import agreement, profile
+from gridlab.training.state import Events, State
+from gridlab.workbench.display.choices import Choices
+from gridlab.workbench.display.colouring import Colouring, colouring, unit_texts, valid_colouring
+from gridlab.workbench.display.fields import field_borders
+from gridlab.workbench.display.frame import ClusterReport, Frame, SampleStep
+from gridlab.workbench.display.measured import Measured
+from gridlab.workbench.display.measurer import Measurer
+from gridlab.workbench.display.projection import Projection, valid_axes
+
+T = TypeVar("T")
+
+_LIVE_FIELD_UNITS = 1100
+
+
+class Presenter:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.measurer = Measurer(run)
+        self.before_sample: tuple[State[Any], Map] | None = None  # the state it led to, and the map
+        self._kept: dict[str, tuple[Hashable, Any]] = {}
+
+    def _keep(self, name: str, key: Hashable, make: Callable[..., T], *arguments: Any) -> T:
+        """`make(*arguments)`, worked out again only when `key` changes."""
+        if name not in self._kept or self._kept[name][0] != key:
+            self._kept[name] = key, make(*arguments)
+        return self._kept[name][1]
+
+    def frame(self, choices: Choices, playing: bool) -> Frame:
+        run, state, keep = self.run, self.run.state, self._keep
+        map = keep("map", state, run.map_of, state)
+        axes = valid_axes(run.data, choices.axes)
+        projection = keep("projection", (run.data, axes), Projection.of, run.prepared, axes)
+        projection.bounds  # noqa: B018  (worked out here, not on the window's thread)
+        points = keep("points", (map, projection), projection.of_units, map)
+        fields = None
+        if (
+            choices.fields
+            and projection.whole
+            and not (playing and len(points) > _LIVE_FIELD_UNITS)
+        ):
+            fields = keep("fields", (map, projection), field_borders, projection, points)
+
+        measured, texts, selected = self._clustered(), {}, np.empty((0, 2), int)
+        if measured and (label := choices.unit_labels) and label in run.data.labels:
+            texts = keep("texts", (measured, label), unit_texts, label, measured)
+        if measured and (units := choices.selected):
+            selected = keep("selected", (measured, units), measured.rows_of, units)
+        return Frame(
+            run=run,
+            title=title(run),
+            data=run.data,
+            experiment=run.experiment,
+            state=state,
+            phase=run.trainer.phase(state),
+            map=map,
+            projection=projection,
+            points=points,
+            events=self._pointed_out(playing),
+            sample=self._sample(projection),
+            fields=fields,
+            colouring=self._colouring(choices, map, measured),
+            texts=texts,
+            measured=measured,
+            marked_points=self._marked_points(projection, measured) if measured else None,
+            cluster_report=self._cluster_report(measured, choices) if measured else None,
+            selected_rows=selected,
+            parts=int(state.lattice.parts.max()) + 1,
+        )
+
+    def _clustered(self) -> Measured | None:
+        measured, coarseness = self.measurer.measured, self.run.first.coarseness
+        if measured is None or (tree := measured.tree) is None:
+            return measured
+        clusters = self._keep("clusters", (tree, coarseness), tree.clusters, coarseness)
+        return self._keep(
+            "measured", (measured, clusters), lambda: replace(measured, clusters=clusters)
+        )
+
+    def _colouring(self, choices: Choices, map: Map, measured: Measured | None) -> Colouring:
+        data = self.run.data
+        key = valid_colouring(data, self.run.state.settings, choices.colour)
+        # A colouring that comes from the measures stays as it is while only the weights move.
+        basis = map if key == "umatrix" or key.startswith("feature:") else (map.lattice, measured)
+        return self._keep("colouring", (key, basis), colouring, key, data, map, measured)
+
+    def _marked_points(self, projection: Projection, measured: Measured) -> np.ndarray:
+        if measured.settled:
+            return projection.points
+        return self._keep("marked", projection, projection.of_rows, measured.rows)
+
+    def _cluster_report(self, measured: Measured, choices: Choices) -> ClusterReport | None:
+        data, tree, clusters, keep = measured.data, measured.tree, measured.clusters, self._keep
+        if not (measured.settled and tree and clusters):
+            return None
+        nearest = measured.measurement.topography.placement.nearest[: len(data.values)]
+        of_rows = keep("rows", clusters, clusters.of_rows, nearest)
+        label = (
+            choices.agreement if choices.agreement in data.labels else next(iter(data.labels), None)
+        )
+        agrees = border = None
+        if label is not None:
+            rows = measured.rows
+            agrees = keep(
+                "agreement",
+                (clusters, label),
+                lambda: agreement(of_rows[rows], data.labels[label][rows]),
+            )
+        if (pair := choices.border) and max(pair) < len(clusters.of_units):
+            border = keep(
+                "border", (clusters, pair), tree.explain, *pair, self.run.first.coarseness
+            )
+        return ClusterReport(
+            keep("profiles", clusters, profile, of_rows, data), label, agrees, border
+        )
+
+    def _pointed_out(self, playing: bool) -> Events:
+        """While a run plays, an epoch's growth stays lit through the first half of the next."""
+        state = self.run.state
+        if not playing:
+            return state.events
+        start = self.run.segment.stored_before(state.moment.epoch, lambda stored: stored.progress)
+        fresh = start.progress == state.moment.epoch and state.progress % 1 < 0.5
+        return start.events if fresh and start.moment <= state.moment else state.events
+
+    def _sample(self, projection: Projection) -> SampleStep | None:
+        state, events = self.run.state, self.run.state.events
+        if not self.before_sample or self.before_sample[0] is not state:
+            return None
+        if events.row is None or events.winner is None:
+            return None
+        prepared = self.run.prepared
+        point = projection.project(prepared.space.outward(prepared.rows.values[[events.row]]))[0]
+        return SampleStep(point, events.winner, projection.of_units(self.before_sample[1]))

@@ -1,0 +1,135 @@
+"""The input space as two or three axes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gridlab.data.components import principal_components, spread_indices
+from gridlab.data.dataset import Dataset
+from gridlab.lab.prepared import PreparedData
+from gridlab.maps.map import Map
+
+_SHOWN_ROWS = 100_000
+_SHOWN_VALUES = 16_000_000
+_SPREAD = "spread"  # the second axis of data with one feature
+
+
+def shown_rows(data: Dataset) -> np.ndarray:
+    """The rows that are drawn."""
+    return spread_indices(len(data.values), min(_SHOWN_ROWS, _SHOWN_VALUES // len(data.features)))
+
+
+def axis_options(data: Dataset) -> dict[str, str]:
+    """Every axis on offer, by key."""
+    features = len(data.features)
+    options = {f"pc:{k}": f"PC {k}" for k in range(1, 4) if features > 2}
+    options |= {f"feature:{name}": name for name in data.features}
+    return options | ({_SPREAD: "(spread out to be seen)"} if features == 1 else {})
+
+
+def valid_axes(data: Dataset, wanted: tuple[str, ...]) -> tuple[str, ...]:
+    options = axis_options(data)
+    if len(wanted) in (2, 3) and all(key in options for key in wanted):
+        return wanted
+    if len(data.features) == 3:
+        return tuple(options)[3:]
+    return tuple(options)[:2]
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """point = (values − origin) @ matrix. A feature's axis is in the file's units."""
+
+    data: Dataset
+    axes: tuple[str, ...]
+    titles: tuple[str, ...]
+    origin: np.ndarray
+    matrix: np.ndarray  # features × axes
+    offset: np.ndarray
+    units: np.ndarray  # the length on each axis that training counts as 1
+    scale: np.ndarray
+
+    @classmethod
+    def of(cls, prepared: PreparedData, axes: tuple[str, ...]) -> "Projection":
+        data, space, options = prepared.data, prepared.space, axis_options(prepared.data)
+        matrix = np.zeros((len(data.features), len(axes)))
+        offset, units, titles = (
+            np.zeros(len(axes)),
+            np.ones(len(axes)),
+            [options[key] for key in axes],
+        )
+        if any(key.startswith("pc:") for key in axes):
+            components = principal_components(prepared.rows.values, 3)
+        for axis, key in enumerate(axes):
+            kind, _, name = key.partition(":")
+            if kind == "pc":
+                matrix[:, axis] = components.axes[int(name) - 1] / space.scale
+                titles[axis] += f" ({components.shares[int(name) - 1]:.0%} of the variance)"
+            elif kind == "feature":
+                feature = data.features.index(name)
+                matrix[feature, axis] = 1
+                offset[axis], units[axis] = space.centre[feature], space.scale[feature]
+        return cls(data, axes, tuple(titles), space.centre, matrix, offset, units, space.scale)
+
+    @property
+    def whole(self) -> bool:
+        """Whether the two axes are the whole input space, so that cells and brushes are true."""
+        return self.matrix.shape == (2, 2) and bool(self.matrix.any(axis=1).all())
+
+    def project(self, values: np.ndarray) -> np.ndarray:
+        """A gap counts as the mean; a row with nothing to show on an axis has NaN there."""
+        used = self.matrix.any(axis=1)
+        centred = values[:, used] - self.origin[used]
+        gaps = np.isnan(centred)
+        centred[gaps] = 0
+        points = np.einsum("rf,af->ra", centred, self.matrix[used].T.copy()) + self.offset
+        if gaps.any():
+            points[~(~gaps @ (self.matrix[used] != 0))] = np.nan
+        return points
+
+    def of_rows(self, rows: np.ndarray) -> np.ndarray:
+        blocks = np.array_split(rows, 1 + rows.size * len(self.matrix) // (1 << 19))
+        points = np.vstack([self.project(self.data.values[block]) for block in blocks])
+        return self._spread(points, rows * 0.6180339887498949 % 1)
+
+    def of_units(self, map: Map) -> np.ndarray:
+        return self._spread(self.project(map.weights), np.linspace(0, 1, len(map.weights)))
+
+    def _spread(self, points: np.ndarray, heights: np.ndarray) -> np.ndarray:
+        points[:, [key == _SPREAD for key in self.axes]] = heights[:, None]
+        return points
+
+    def lifted(self, shift: np.ndarray) -> np.ndarray:
+        """The shortest change of a weight, in the file's units, that moves its point by `shift`."""
+        return np.linalg.pinv((self.matrix * self.scale[:, None]).T) @ shift * self.scale
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return self.of_rows(shown_rows(self.data))
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """The least and the greatest coordinate on each axis."""
+        ends = np.nan_to_num(
+            [np.fmin.reduce(self.points.T, axis=1), np.fmax.reduce(self.points.T, axis=1)]
+        )
+        return ends + np.outer((-0.5, 0.5), ends[0] == ends[1]) * np.maximum(
+            abs(ends[0]) * 1e-6, self.units
+        )
+
+    @cached_property
+    def support(self) -> Any:
+        """A function that tells which of some points lie among the data."""
+        from scipy.spatial import KDTree
+
+        points = self.points[spread_indices(len(self.points), 20_000)] / self.units
+        points = np.unique(points[np.isfinite(points).all(axis=1)], axis=0)
+        if len(points) < 8:
+            return lambda others: np.ones(len(others), bool)
+        tree = KDTree(points)
+        radius = 1.3 * np.quantile(tree.query(points, [5])[0], 0.9)
+        return lambda others: (
+            tree.query(others / self.units, distance_upper_bound=radius)[0] < np.inf
+        )

@@ -1,0 +1,259 @@
+"""The open session as the window works on it. All of this runs on the worker's thread."""
+
+import copy
+import math
+import time
+from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
+from typing import Any
+
+from gridlab.data.dataset import Dataset
+from gridlab.lab import history
+from gridlab.lab.exports.kinds import EXPORTS, source_paths
+from gridlab.lab.files import check_writable
+from gridlab.lab.measurement import Measurement
+from gridlab.lab.run import Run, Stride
+from gridlab.lab.session import Session
+from gridlab.maps.shapes import shape_for
+from gridlab.progress import report
+from gridlab.training.igg_settings import IggSettings
+from gridlab.training.settings import TrainingSettings
+from gridlab.training.som_settings import SomSettings
+from gridlab.training.state import Phase
+from gridlab.workbench.display.cards import Cards
+from gridlab.workbench.display.choices import Choices
+from gridlab.workbench.display.frame import Display, Frame, Progress
+from gridlab.workbench.display.presenter import Presenter
+from gridlab.workbench.player import FRAME_SECONDS, Player
+
+_GLANCE_SECONDS = 0.1
+_MEASURING_SHARE = 0.06  # of the time of a run that goes as fast as it can
+
+
+class Workbench:
+    def __init__(
+        self, session: Session, show: Callable[[Display], None], path: Path | None = None
+    ) -> None:
+        self.session = session
+        self.player = Player(session)
+        self.choices = Choices.restored(session.view)
+        self.path = path
+        self.cards = Cards()
+        self._show = show
+        self._presenters: dict[Run, Presenter] = {}
+        self._saved = self.fingerprint()
+        self._shown = self._next_glance = 0.0
+        self._counted = (time.monotonic(), 0)
+        self._rate = 0.0
+
+    def presenter(self, run: Run | None = None) -> Presenter:
+        run = run or self.session.run
+        self._presenters = {
+            each: self._presenters.get(each) or Presenter(each)
+            for each in filter(None, (self.session.run, self.session.rival))
+        }
+        return self._presenters[run]
+
+    def _all_presenters(self) -> list[Presenter]:
+        self.presenter()
+        return list(self._presenters.values())
+
+    # Work that goes on between commands
+
+    def play(self) -> float:
+        """A frame's worth of training. Returns the seconds that are left to wait."""
+        wait = self.player.tick()
+        self.publish()
+        return wait
+
+    def glance(self, idle: bool) -> None:
+        """Measure a playing run, if that is due. More often while the run is `idle`."""
+        if (start := time.monotonic()) < self._next_glance:
+            return
+        for presenter in self._all_presenters():
+            presenter.measurer.glance(self.choices)
+        cost = time.monotonic() - start
+        self._next_glance = start + max(_GLANCE_SECONDS, cost / (0.3 if idle else _MEASURING_SHARE))
+
+    def next_task(self) -> Callable[[], object] | None:
+        """The next measure that a session at rest lacks, the present ones before the history."""
+        presenters = sorted(
+            self._all_presenters(), key=lambda each: each.measurer.full_measurement is not None
+        )
+        return next(
+            filter(None, (each.measurer.next_task(self.choices) for each in presenters)), None
+        )
+
+    # Commands
+
+    def follow(self, work: Iterator[None]) -> None:
+        """Do some work, showing it as it goes."""
+        for _ in work:
+            self.publish(lazily=True)
+
+    def step(self, stride: Stride) -> None:
+        run = self.session.run
+        while stride == "sample" and run.trainer.phase(run.state) in (Phase.GROW, Phase.REWIRE):
+            self.follow(self.player.step("phase"))
+        before = run.map, run.state.samples
+        self.follow(self.player.step(stride))
+        if run.state.samples == before[1] + 1:
+            self.presenter().before_sample = run.state, before[0]
+
+    def configure(self, **changes: Any) -> None:
+        run = self.session.run
+        self.session.configure(run.experiment.changed(**changes))
+        if self.session.run is not run:
+            self._begin()
+
+    def change_data(self, data: Dataset, **changes: Any) -> None:
+        """Start the same experiment on other columns, or on another distribution."""
+        self.session.replace_run(Run.start(data, self.session.run.experiment.changed(**changes)))
+        self._begin()
+
+    def _begin(self) -> None:
+        self.player.pause()
+        self.player.align()
+
+    def toggle_rival(self, training: TrainingSettings) -> None:
+        """Drop the rival, or start one. A SOM of no set shape gets about as many units as IGG."""
+        session, settings = self.session, self.session.run.state.settings
+        if session.rival:
+            session.drop_rival()
+            return
+        if (
+            isinstance(training, SomSettings)
+            and isinstance(settings, IggSettings)
+            and not training.shape
+        ):
+            training = training.changed(
+                shape=shape_for(settings.max_units or 100, 2, training.wrapped)
+            )
+        session.run.prepared.check_present()
+        session.add_rival(session.run.experiment.changed(training=training))
+        self.player.align()
+
+    def take_snapshot(self) -> None:
+        """Its measures are on all the rows, unless that would hold up a playing run."""
+        session, run = self.session, self.session.run
+        if self.player.speed:
+            measurement = Measurement.live(run.map, run.state, run.prepared, run.max_age)
+        else:
+            measurement = (self.presenter().measurer.full_measurement or run.measure()).completed()
+        session.take_snapshot(f"Snapshot {len(session.snapshots) + 1}", measurement)
+
+    def rename_snapshot(self, number: int, name: str, note: str) -> None:
+        for snapshot in self.cards.find(number):
+            snapshot.name, snapshot.note = name, note
+
+    def restore_snapshot(self, number: int) -> None:
+        for snapshot in self.cards.find(number):
+            self.session.restore(snapshot)
+            self._begin()
+
+    def delete_snapshots(self, numbers: list[int]) -> None:
+        for snapshot in self.cards.find(*numbers):
+            self.session.snapshots.remove(snapshot)
+
+    def snapshot_frame(self, number: int | None) -> Frame:
+        """A snapshot with all its measures; for None, the present."""
+        run = copy.copy(self.session.run)  # another cursor on the same timeline
+        for snapshot in [] if number is None else self.cards.find(number):
+            run = copy.copy(snapshot.run)
+            run.first = snapshot.experiment
+            run.go_to(snapshot.segment, snapshot.state)
+        presenter = Presenter(run)
+        presenter.measurer.settle(self.choices)
+        return presenter.frame(self.choices, playing=False)
+
+    def film(self, count: int) -> list[Frame]:
+        """Frames at even steps from the start of the present branch to as far as it has come."""
+        run = copy.copy(self.session.run)
+        presenter, frames, end = Presenter(run), [], run.leaf.states[-1].progress
+        for number in range(count if end else 1):
+            for _ in run.scrub(end * number / (count - 1)):
+                pass
+            presenter.measurer.glance(self.choices)
+            frames.append(presenter.frame(self.choices, playing=True))
+            report(number / count)
+        return frames
+
+    def save(self, path: Path) -> None:
+        check_writable(path, source_paths(self.session.run))
+        self.write(path)
+        self.path, self._saved = path, self.fingerprint()
+
+    def write(self, path: Path, data_folder: Path | None = None) -> None:
+        self.session.view = self.choices.model_dump()
+        self.session.save(path, data_folder=data_folder)
+
+    def mark_unsaved(self) -> None:
+        self._saved = None
+
+    def fingerprint(self) -> Hashable:
+        """Changes whenever there is more work that could be lost."""
+        session = self.session
+        runs = [run for run in session.runs() if not run.untouched]
+        tips = [(each, each.states[-1].moment) for run in runs for each in run.timeline.segments]
+        return (
+            *tips,
+            *(run.first for run in runs),
+            *((each, each.name, each.note) for each in session.snapshots),
+        )
+
+    @property
+    def unsaved(self) -> bool:
+        return self.fingerprint() != self._saved
+
+    # The display
+
+    def publish(self, lazily: bool = False, at_rest: bool = False) -> None:
+        if lazily and time.monotonic() < self._shown + FRAME_SECONDS:
+            return
+        session, run, playing = self.session, self.session.run, self.player.speed is not None
+        rival = session.rival
+        display = Display(
+            session=session,
+            choices=self.choices,
+            frame=self.presenter().frame(self.choices, playing),
+            rival=self.presenter(rival).frame(self.choices, playing) if rival else None,
+            progress=self._progress(),
+            rival_records=tuple(history.records(rival)) if rival else (),
+            snapshots=self.cards.of(session.snapshots),
+            playing=playing,
+            finished=self.player.finished,
+            at_rest=at_rest,
+            samples_a_second=self._samples_a_second(playing),
+            can_undo=run.can_undo,
+            can_redo=run.can_redo,
+            absent=run.prepared.absent,
+            generated=run.timeline.segments[0].prepared.data.distribution is not None,
+            exports=tuple(name for name, kind in EXPORTS.items() if kind.applies(run)),
+            path=self.path,
+            unsaved=self.unsaved,
+        )
+        self._shown = time.monotonic()
+        self._show(display)
+
+    def _progress(self) -> Progress:
+        run, path = self.session.run, self.session.run.leaf.path()
+        tip = run.leaf.states[-1]
+        marks = history.marks(run) + history.snapshot_marks(self.session.snapshots, path)
+        return Progress(
+            epochs=max(run.trainer.expected_epochs(tip), tip.progress),
+            reached=tip.progress,
+            marks=tuple(marks),
+            records=tuple(history.records(run)),
+            branches=tuple(run.timeline.branches(run.leaf)),
+            branch=run.timeline.segments.index(run.leaf),
+        )
+
+    def _samples_a_second(self, playing: bool) -> float:
+        (then, seen), now, samples = self._counted, time.monotonic(), self.session.run.state.samples
+        if not playing or samples < seen:
+            self._counted, self._rate = (math.inf, samples), 0.0
+        elif math.isinf(then):
+            self._counted = now, samples
+        elif now - then > 0.5:
+            self._counted, self._rate = (now, samples), (samples - seen) / (now - then)
+        return self._rate

@@ -1,10 +1,11 @@
 """The rows that a map is trained on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
+from gridlab.data.names import Names
 from gridlab.data.scene import Scene
 from gridlab.data.source import Source
 
@@ -52,3 +53,11 @@ class Dataset:
     notes: tuple[str, ...] = ()
     # Sentences that name the lines of the file that are not rows, and why.
     left_out: tuple[str, ...] = ()
+
+    def like(self, trained: "Dataset") -> "Dataset":
+        """With the features of `trained`, in their order: columns by name, bands by order."""
+        names = Names(self.features, "band" if self.image else "feature")
+        order = names.match(trained.features, self.name, in_order=bool(self.image))
+        in_place = self.image or self.features == trained.features
+        values = self.values if in_place else self.values[:, order]
+        return replace(self, values=values, features=trained.features)

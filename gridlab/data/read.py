@@ -91,9 +91,7 @@ def read_like(paths: Paths, trained: Dataset, **options: Any) -> Dataset:
     if not loaded.source.options.bands and count != needed:
         bands = before.options.bands if max(before.options.bands, default=0) <= count else []
         loaded = loaded.using(loaded.source.options.model_copy(update={"bands": bands}))
-    if (count := len(loaded.source.options.bands) or count) != needed:
-        raise GridlabError(f"The map was trained on {needed} bands, but the image has {count}.")
-    return _warned(replace(loaded.dataset(), features=list(trained.features)))
+    return _warned(loaded.dataset().like(trained))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,9 @@ import numpy as np
 
 from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset, Encoding
-from gridlab.data.readers.cells import match_key, natural_key, number_in, number_text, shorten
-from gridlab.data.readers.roles import TRAINING_ROLES, Choice, Names
+from gridlab.data.names import Names, match_key, shorten
+from gridlab.data.readers.cells import natural_key, number_in, number_text
+from gridlab.data.readers.roles import TRAINING_ROLES, Choice
 from gridlab.data.readers.table import Column, Table, check_size
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError

@@ -77,16 +77,7 @@ def number_text(value: float) -> str:
     return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
 
 
-def match_key(text: str) -> str:
-    """Equal for names that differ only in letter case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
-
-
 def natural_key(text: str) -> list[tuple[int, str]]:
     """Sorts B2 before B10."""
     parts = re.split(r"([0-9]+)", text.casefold())
     return [(len(part) if index % 2 else 0, part) for index, part in enumerate(parts)]
-
-
-def shorten(text: str, length: int = 60) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"

@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers.assemble import Input, build
-from gridlab.data.readers.roles import Names, choose_roles
+from gridlab.data.readers.roles import choose_roles
 from gridlab.data.readers.table import Table
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
@@ -29,12 +30,9 @@ def assemble_like(table: Table, trained: Dataset, source: Source, name: str) -> 
     names = Names([column.name for column in table.columns])
     # An export of rows has renamed the features that were called like its own columns.
     exported = {"unit", "cluster", "error"} <= names.exact.keys()
-    found = [
-        names.exact.get(f"{column}_data", names.by_name(column))
-        if exported and f"{column}_data" not in wanted
-        else names.by_name(column)
-        for column in wanted
-    ]
+    renamed = names.exact.keys() - wanted.keys() if exported else set()
+    sought = [f"{column}_data" if f"{column}_data" in renamed else column for column in wanted]
+    found = [names.by_name(column) for column in sought]
     features = [index for index, choice in enumerate(choices) if choice.role == "feature"]
     notes = []
     # Where one side has no names, only the order can match the columns.
@@ -42,14 +40,10 @@ def assemble_like(table: Table, trained: Dataset, source: Source, name: str) -> 
     nameless = invented or not table.named or trained.source is None or trained.image is not None
     shifted = invented and not table.named and not inherited.features and found != features
     if len(features) == len(wanted) and (shifted or (nameless and set(found) == {None})):
-        found = list(features)
+        indices = features
         notes.append("The columns cannot be matched by name, so they are taken in their order.")
-    if absent := [f'"{each}"' for each, i in zip(wanted, found, strict=True) if i is None]:
-        raise GridlabError(
-            f"The map was trained on {', '.join(absent[:20])}, which this table lacks. "
-            f"Its columns are {names}."
-        )
-    indices = [index for index in found if index is not None]
+    else:
+        indices = names.match(sought, "this table")
     inputs: list[Input] = []
     for (column, encoding), index in zip(wanted.items(), indices, strict=True):
         codes = inherited.column_missing.get(column, [])

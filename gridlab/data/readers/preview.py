@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.names import shorten
 from gridlab.data.read import LAYOUT_OPTIONS, Loaded, load
 from gridlab.data.readers.assemble import levels_of
-from gridlab.data.readers.cells import shorten
 from gridlab.data.readers.raster import Raster
 from gridlab.data.readers.roles import ROLE_OPTIONS, Choice, Role
 from gridlab.data.readers.sheets import SheetError

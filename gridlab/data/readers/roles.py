@@ -1,14 +1,13 @@
 """Which columns train, and which are only carried along."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
-from gridlab.data.readers.cells import match_key, shorten
 from gridlab.data.readers.table import Column, Table
 from gridlab.errors import GridlabError
 
@@ -63,38 +62,6 @@ def _as_written(column: Column) -> Column:
     merged = len(written) > len(np.unique(column.numbers[~column.missing]))
     odd = any(map((_NO_INTEGER if an_id else _LIKE_EXPONENT).search, written))
     return replace(column, coded=True) if merged or odd else column
-
-
-class Names:
-    """Finds columns by name, by a name that differs in case or spacing, by number or by range."""
-
-    def __init__(self, names: Sequence[str], noun: str = "column") -> None:
-        self.names, self.noun = names, noun
-        self.exact = {name: index for index, name in enumerate(names)}
-        self.loose: dict[str, int | None] = {}
-        for index, name in enumerate(names):
-            key = match_key(name)
-            self.loose[key] = None if key in self.loose else index
-
-    def by_name(self, name: str) -> int | None:
-        return self.exact.get(name, self.loose.get(match_key(name)))
-
-    def find(self, wanted: str) -> range:
-        if (index := self._one(wanted)) is not None:
-            return range(index, index + 1)
-        first, last = (self._one(end) for end in wanted.partition("..")[::2])
-        if first is not None and last is not None and first <= last:
-            return range(first, last + 1)
-        raise GridlabError(f'There is no {self.noun} "{wanted}". The {self.noun}s are {self}.')
-
-    def _one(self, wanted: str) -> int | None:
-        index = self.by_name(wanted)
-        if index is None and wanted.isdecimal() and 1 <= int(wanted) <= len(self.names):
-            return int(wanted) - 1
-        return index
-
-    def __str__(self) -> str:
-        return shorten(", ".join(self.names), 300)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers.cells import number_text
 from gridlab.data.readers.grid import read_grid
-from gridlab.data.readers.roles import Names
 from gridlab.data.readers.splitting import Row
 from gridlab.data.readers.table import Table, check_size
 from gridlab.errors import GridlabError

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from gridlab.data.blocks import row_blocks
-from gridlab.data.readers.cells import match_key, number_in, number_text
+from gridlab.data.names import match_key
+from gridlab.data.readers.cells import number_in, number_text
 from gridlab.errors import GridlabError
 from gridlab.memory import require_memory
 

@@ -11,7 +11,6 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.scaling import ScalingMethod
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.exports.placing import matched
 from gridlab.lab.importing import MAP_SUFFIXES, LatticeName, imported_map
 from gridlab.lab.session import Session
 from gridlab.maps.map import Map
@@ -57,4 +56,4 @@ def _saved(args: argparse.Namespace) -> tuple[Map, Dataset, int | None]:
     if args.lattice or args.scaling:
         raise GridlabError("A session has its own lattice and scaling, so it takes neither.")
     run = Session.load(args.map, find_data=False).run
-    return run.map, matched(data_from(args, like=run.data), run.data), run.max_age
+    return run.map, data_from(args, like=run.data).like(run.data), run.max_age

@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
+from gridlab.data.names import Names
 from gridlab.data.scaling import Scaling, ScalingMethod
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
@@ -73,7 +74,14 @@ def imported_map(
     """
     name = Path(path).name
     map, names, scaled = read_map(path, lattice)
-    order = _feature_order(name, names, map.weights.shape[1], data)
+    own = Names([one_word(feature) for feature in data.features], "feature")
+    in_order = bool(data.image) or own.names == names or set(own.names).isdisjoint(names)
+    found = own.match(names or [""] * map.weights.shape[1], data.name, in_order)
+    if surplus := ", ".join(each for i, each in enumerate(data.features) if i not in found):
+        raise GridlabError(f"{name} lacks the features {surplus}. Read them as labels.")
+    if len(found) > len(data.features):
+        raise GridlabError(f"{name} names two of its features alike.")
+    order = np.argsort(found)
     map = Map(map.lattice, map.weights[:, order], map.scale[order])
     if scaled and scaling in _SCALED:
         raise GridlabError(f"{name} states its own scaling, so it takes no other.")
@@ -84,27 +92,6 @@ def imported_map(
 
 def _unscaled(map: Map, scaling: Scaling) -> Map:
     return Map(map.lattice, scaling.invert(map.weights), scaling.scale)
-
-
-def _feature_order(file: str, names: list[str], count: int, data: Dataset) -> list[int]:
-    """Which of the map's features each of the data's is: by name if they share any."""
-    own = [one_word(name) for name in data.features]
-    by_name = not data.image and own != names and not set(own).isdisjoint(names)
-    if by_name and (lacking := [name for name in names if name not in own]):
-        raise GridlabError(f"{data.name} lacks features that {file} has: {', '.join(lacking)}.")
-    if by_name and (surplus := [name for name in own if name not in names]):
-        raise GridlabError(
-            f"{data.name} has features that {file} lacks: {', '.join(surplus)}. "
-            "Read them as labels."
-        )
-    if len(own) != count:
-        raise GridlabError(
-            f"{file} has {count:,} features, and {data.name} has {len(own):,}. "
-            "Choose the features that the map was trained on."
-        )
-    if by_name and len(set(names)) < count:
-        raise GridlabError(f"{file} names two of its features alike.")
-    return [names.index(name) for name in own] if by_name else list(range(count))
 
 
 def _check_units(file: str, map: Map, data: Dataset) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.data.names import Names
 from gridlab.errors import GridlabError
 from gridlab.kernels.compiler import as_input, as_rows
 from gridlab.kernels.nearest import nearest_units
@@ -64,8 +65,10 @@ class Map:
 
     def check_rows(self, X: Any) -> np.ndarray:
         """`X` as an array of rows that this map can place."""
-        if self.features and hasattr(X, "columns") and set(self.features) <= set(X.columns):
-            X = X[self.features]
+        if self.features and hasattr(X, "columns"):
+            in_order = not set(self.features) <= set(X.columns)
+            found = Names(list(map(str, X.columns))).match(self.features, "the frame", in_order)
+            X = X if in_order else X[[X.columns[index] for index in found]]
         values = np.asarray(unmasked(X))
         if values.dtype.kind not in "biuf":
             try:

@@ -74,9 +74,9 @@ def test_named_features_are_matched_by_name(run, tmp_path):
     turned = Dataset(run.data.values[:, ::-1], run.data.features[::-1])
     map = imported_map(tmp_path / "map.cod", turned)
     assert np.array_equal(map.nearest(turned.values), run.map.nearest(run.data.values))
-    with pytest.raises(GridlabError, match=r"lacks features .*: age"):
+    with pytest.raises(GridlabError, match='trained on "age"'):
         imported_map(tmp_path / "map.cod", read_data(tmp_path / "in.csv", labels="age"))
-    with pytest.raises(GridlabError, match="has 3 features, and data has 2"):
+    with pytest.raises(GridlabError, match="has 2 features, and the map was trained on 3"):
         imported_map(tmp_path / "map.cod", Dataset(run.data.values[:, :2], ["a", "b"]))
 
 

@@ -1,13 +1,11 @@
 """A second file, placed on a trained map."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.read import read_like
-from gridlab.errors import GridlabError
 from gridlab.lab.exports.images import write_geotiff
 from gridlab.lab.exports.kinds import EXPORTS, source_paths
 from gridlab.lab.exports.table_file import write_table
@@ -34,7 +32,7 @@ def place(
     if not isinstance(data, Dataset):
         with stage(0, 0.4):
             data = read_like(data, run.data)
-    data = matched(data, run.data)
+    data = data.like(run.data)
     as_table = not data.image or output.suffix.lower() in EXPORTS["rows"].suffixes
     inputs = [*source_paths(run), *(data.source.paths if data.source else ())]
     EXPORTS["rows" if as_table else "unit-image"].check_path(output, inputs)
@@ -43,20 +41,3 @@ def place(
             write_table(placed_table(run, data), output)
         else:
             write_geotiff(run, output, clusters, data.image)
-
-
-def matched(data: Dataset, trained: Dataset) -> Dataset:
-    """`data` with the features of `trained`, in their order: columns by name, bands by order."""
-    if data.image:
-        if len(data.features) != len(trained.features):
-            raise GridlabError(
-                f"{data.name} has {len(data.features)} bands, and the map was trained on "
-                f"{len(trained.features)}."
-            )
-        return data
-    if data.features == trained.features:
-        return data
-    if lacking := [name for name in trained.features if name not in data.features]:
-        raise GridlabError(f"{data.name} lacks what the map was trained on: {', '.join(lacking)}.")
-    order = [data.features.index(name) for name in trained.features]
-    return replace(data, values=data.values[:, order], features=trained.features)

@@ -23,9 +23,10 @@ from PyQt6.QtWidgets import (
 )
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.names import shorten
 from gridlab.data.options import ReadOptions
 from gridlab.data.read import LAYOUT_OPTIONS, Loaded, is_image, is_text
-from gridlab.data.readers.cells import natural_key, shorten
+from gridlab.data.readers.cells import natural_key
 from gridlab.data.readers.preview import Preview, column_options, make_preview
 from gridlab.data.readers.roles import Role
 from gridlab.data.scaling import ScalingMethod

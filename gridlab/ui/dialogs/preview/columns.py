@@ -7,7 +7,7 @@ from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import QApplication
 
 from gridlab.data.lists import join_list, split_list
-from gridlab.data.readers.cells import shorten
+from gridlab.data.names import shorten
 from gridlab.data.readers.preview import Summary
 from gridlab.data.readers.roles import TRAINING_ROLES, Role
 from gridlab.ui.messages import tooltip

@@ -4,6 +4,7 @@
     python3 packaging/launch.py [ARGS]          the window, or any gridlab command
     python3 packaging/launch.py --test [ARGS]   pytest, in the checkout, with no display
     python3 packaging/launch.py --bundle        build the desktop bundle into dist/
+    python3 packaging/launch.py --linters       only install ruff, mypy and import-linter
 
 Standard library only, in syntax that Python 3.6 parses, so that it reaches the version check.
 """
@@ -28,7 +29,9 @@ if sys.version_info < (3, 11):  # noqa: UP036
 ROOT = Path(__file__).resolve().parent.parent
 
 WINDOWLESS_COMMANDS = {"train", "measure", "reproduce", "compile", "export", "place"}
-WINDOWLESS_OPTIONS = {"-h", "--help", "--version"}
+WINDOWLESS_OPTIONS = {"-h", "--help", "--version", "--linters"}
+# The optional dependencies that an option needs. The window and the commands need none.
+EXTRAS = {"--test": "test", "--bundle": "bundle", "--linters": "lint"}
 
 # What Qt's wheels link to and do not ship, with the Debian package that holds it.
 OFFSCREEN_LIBRARIES = {
@@ -117,7 +120,7 @@ def may_use_sudo() -> bool:
 def apt_install(packages: list[str]) -> bool:
     if not (is_root() or may_use_sudo()):
         return False
-    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
+    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     if not is_root():
         apt.insert(0, "sudo")
     run([*apt, "update"])  # One broken source fails this, yet the install may work.
@@ -165,13 +168,14 @@ class Environment:
         return [hashlib.sha256(part).hexdigest() for part in parts]
 
     def installed(self) -> list[str]:
+        """Those digests, and the extras that are there."""
         if self.stamp.exists() and self.python.exists():
             return self.stamp.read_text().split()
         return []
 
-    def ensure(self) -> None:
-        wanted = self.wanted()
-        if self.installed() == wanted:
+    def ensure(self, extra: str = "") -> None:
+        wanted = [*self.wanted(), *extra.split()]
+        if set(wanted) <= set(self.installed()):
             return
         self.folder.mkdir(exist_ok=True)
         if any(self.folder.iterdir()) and not self.marker.exists():
@@ -182,16 +186,19 @@ class Environment:
         with self.marker.open("a") as marker:
             wait_for_lock(marker.fileno())
             installed = self.installed()  # Another launcher may have done the work meanwhile.
-            if installed == wanted:
+            if set(wanted) <= set(installed):
                 return
             self.stamp.unlink(missing_ok=True)
             if installed[:1] != wanted[:1]:
                 say(f"Setting up {self.folder}. This takes a minute or two, once.")
                 self.create()
-                # Building numba or Qt from source would take long and then fail.
-                self.pip_install("--only-binary=:all:", "-r", str(self.requirements))
-            self.pip_install("--quiet", "--no-build-isolation", "-e", str(self.root))
-            self.stamp.write_text("\n".join(wanted))
+                self.pip_install("setuptools")
+            elif extra:
+                say(f"Installing the {extra} tools.")
+            project = f"{self.root}[{extra}]" if extra else str(self.root)
+            self.pip_install("--no-build-isolation", "-e", project)
+            kept = installed[2:] if installed[:2] == wanted[:2] else []
+            self.stamp.write_text("\n".join(wanted + kept))
 
     def create(self) -> None:
         if not (importlib.util.find_spec("venv") and importlib.util.find_spec("ensurepip")):
@@ -210,7 +217,9 @@ class Environment:
     def pip_install(self, *args: str) -> None:
         # -I: a package on PYTHONPATH must not pass for an installed one.
         pip = [str(self.python), "-I", "-m", "pip", "--disable-pip-version-check"]
-        if not run([*pip, "install", "--no-user", "--no-deps", *args]):
+        # Building numba or Qt from source would take long and then fail.
+        options = ["--quiet", "--no-user", "--only-binary=:all:", "-c", str(self.requirements)]
+        if not run([*pip, "install", *options, *args]):
             raise SetupError(
                 "The install failed; pip's reason is above. If it found no matching version, "
                 "either the network is down or that package has no build for this Python and "
@@ -254,7 +263,7 @@ def main(args: list[str]) -> int:
     try:
         if sys.platform == "linux":
             ensure_libraries(needed_libraries(args, os.environ))
-        environment.ensure()
+        environment.ensure(EXTRAS.get(args[0], "") if args else "")
     except SetupError as error:
         say(str(error))
         return 1
@@ -266,6 +275,8 @@ def main(args: list[str]) -> int:
         return 130
     # -P: a folder named gridlab, or a stray numpy.py, in the working folder must not be imported.
     python = [str(environment.python), "-P", "-m"]
+    if args[:1] == ["--linters"]:
+        return 0
     if args[:1] == ["--bundle"]:
         os.chdir(ROOT)
         recipe = str(ROOT / "packaging" / "gridlab.spec")

@@ -16,9 +16,14 @@ COMMAND = re.compile(
 )
 
 
+TEXTS = {page.name: page.read_text("utf-8") for page in PAGES}
+for section in (ROOT / "tests" / "released-examples.md").read_text("utf-8").split("\n## ")[1:]:
+    TEXTS[f"0.1.0 {section.splitlines()[0]}"] = section
+
+
 def examples(page):
     """The page's Python blocks and windowless commands, in order."""
-    for language, code in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
+    for language, code in re.findall(r"^```(\w*)\n(.*?)^```", TEXTS[page], re.M | re.S):
         if language == "python":
             yield code
         elif language == "sh":
@@ -33,9 +38,7 @@ def write_table(name, features):
     np.savetxt(name, values, "%.4f", ",", header=",".join(features), comments="")
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", [page for page in TEXTS if any(examples(page))])
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     write_table("penguins.csv", ["bill", "flipper", "mass"])
@@ -58,3 +61,8 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_use_only_names_at_the_top_level(page):
+    assert not re.findall(r"(?:from|import) gridlab\.\w+", TEXTS[page.name])

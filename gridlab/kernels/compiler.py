@@ -12,8 +12,6 @@ import numpy as np
 import platformdirs
 from llvmlite import binding
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,26 +42,13 @@ def _cache_folder() -> Path | None:
 CACHE = _cache_folder()
 
 
-class _QuickCache(FunctionCache):
-    """Loads a kernel without first importing all that a compile needs, which takes 0.3 s."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        return super().load_overload(signature, context.subtarget(refresh=lambda: None))
-
-
 def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on its first call."""
-    compiled: Any = numba.njit(
-        function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-    )
-    if CACHE:
-        shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
-        try:
-            compiled._cache = _QuickCache(function)
-        finally:
-            numba.config.CACHE_DIR = shared
-    return compiled
+    shared, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+    try:
+        return helper(function, nogil=True, no_cpython_wrapper=False, cache=bool(CACHE), **options)
+    finally:
+        numba.config.CACHE_DIR = shared
 
 
 def summing_kernel(function: Function) -> Function:
@@ -73,9 +58,8 @@ def summing_kernel(function: Function) -> Function:
 
 def helper(function: Function, **options: Any) -> Function:
     """A function that only kernels call. It is cached as a part of them."""
-    return numba.njit(
-        function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
-    )
+    options.setdefault("no_cpython_wrapper", True)
+    return numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
 
 
 def inlined(function: Function, **options: Any) -> Function:

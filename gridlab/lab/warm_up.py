@@ -61,6 +61,7 @@ class WarmUp:
     def __enter__(self) -> Self:
         self._pending = [] if is_warm() else list(STAGES)
         self._child = None
+        self.compiled: list[str] = []  # the stages that the child has reported
         if self._pending:
             program = (
                 [sys.executable]
@@ -76,7 +77,7 @@ class WarmUp:
 
     def _listen(self, lines: Iterator[bytes]) -> None:
         for _ in lines:
-            del self._pending[:1]
+            self.compiled.append(self._pending.pop(0))
         self._pending.clear()  # if the child failed, each kernel compiles on its first use
 
     def reached(self, stage: str) -> bool:

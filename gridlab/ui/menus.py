@@ -179,7 +179,7 @@ class Menus:
     def _list_recent(self) -> None:
         self.recent.clear()
         for paths in recent_files():
-            name = paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1)
+            name = f"{paths[0].name} and {len(paths) - 1} more" if paths[1:] else paths[0].name
             self.recent.addAction(name.replace("&", "&&"), partial(self._documents.open, paths))
         if self.recent.isEmpty() and (nothing := self.recent.addAction("Nothing yet")):
             nothing.setEnabled(False)

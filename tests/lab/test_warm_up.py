@@ -9,6 +9,7 @@ def test_a_child_process_reports_each_stage(monkeypatch):
         assert not compiling.reached("training")
         while not compiling.reached("the rest"):
             time.sleep(0.05)
+    assert tuple(compiling.compiled) == warm_up.STAGES
     monkeypatch.undo()
     assert warm_up.is_warm()
 

@@ -66,19 +66,27 @@ def debian(monkeypatch, commands):
     monkeypatch.setattr(sys, "stdin", io.StringIO())
 
 
-def installs(environment, commands):
+def installs(environment, commands, *extra):
     """The names of what one start installs."""
     commands.clear()
-    environment.ensure()
+    environment.ensure(*extra)
     return [Path(command[-1]).name for command in commands]
 
 
-EVERYTHING = ["requirements.lock", "a checkout"]
+EVERYTHING = ["setuptools", "a checkout"]
 
 
 def test_only_the_first_start_installs(environment, commands):
     assert installs(environment, commands) == EVERYTHING
     assert installs(environment, commands) == []
+
+
+def test_tools_are_installed_only_for_the_option_that_needs_them(environment, commands):
+    assert installs(environment, commands) == EVERYTHING
+    assert installs(environment, commands, "test") == ["a checkout[test]"]
+    assert installs(environment, commands, "lint") == ["a checkout[lint]"]
+    assert {"--quiet", str(environment.requirements)} <= set(commands[0])
+    assert installs(environment, commands, "test") == installs(environment, commands) == []
 
 
 def test_a_new_lock_starts_from_an_empty_environment(environment, commands):
@@ -107,7 +115,7 @@ def test_another_python_reinstalls(environment, commands, monkeypatch, attribute
 def test_a_moved_checkout_reinstalls(environment, commands, tmp_path):
     environment.ensure()
     moved = launch.Environment(environment.root.rename(tmp_path / "moved"))
-    assert installs(moved, commands) == ["requirements.lock", "moved"]
+    assert installs(moved, commands) == ["setuptools", "moved"]
 
 
 def test_an_unfinished_install_is_done_again(environment, commands, monkeypatch):
@@ -266,7 +274,7 @@ def test_a_failed_set_up_starts_nothing(started, environment, capsys):
 
 
 def test_the_lock_covers_the_project():
-    """The launcher installs only the lock, so a dependency left out of it would be missing."""
+    """The launcher holds pip to the lock, so a dependency left out of it would float."""
     config = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     declared = config["build-system"]["requires"] + config["project"]["dependencies"]
     for extra in config["project"]["optional-dependencies"].values():

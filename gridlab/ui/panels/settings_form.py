@@ -51,11 +51,14 @@ class SettingsForm(QWidget):
         self.controls: dict[str, QWidget] = {}
         for name in names:
             field, fresh = model.model_fields[name], marked(model, name, "fresh")
-            help = f"{field.description}" + f"\n{FRESH_MARK} A change starts a fresh run." * fresh
+            title, help = f"{field.title}", f"{field.description}"
+            if fresh:
+                title += f" {FRESH_MARK}"
+                help += f"\n{FRESH_MARK} A change starts a fresh run."
             control = self.controls[name] = self._control(name, field, help)
             control.setObjectName(name)
             control.setAccessibleName(field.title)
-            label = plain_label(f"{field.title}{f' {FRESH_MARK}' * fresh}", wrap=True)
+            label = plain_label(title, wrap=True)
             label.setToolTip(control.toolTip())
             label.setFixedWidth(self.fontMetrics().horizontalAdvance("Disconnect above") + 4)
             self._form.addRow(label, control)
@@ -81,9 +84,7 @@ class SettingsForm(QWidget):
             )
             choice.picked.connect(lambda option: self.changed.emit(name, option))
             return choice
-        box = NumberBox(
-            help + "\nClear it for the default." * (type(None) in kinds), whole=int in kinds
-        )
+        box = NumberBox(f"{help}\nClear it for the default.", whole=int in kinds)
         bounds = {
             key: getattr(each, key)
             for each in field.metadata

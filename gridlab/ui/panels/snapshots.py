@@ -31,7 +31,8 @@ def _thumbnail(card: SnapshotCard) -> QIcon:
     points = _SIDE + centred / (np.abs(centred).max() or 1) * (_SIDE - 4) * (1, -1)
     with QPainter(picture) as painter:
         lines(painter, points[card.connections], pen(ink().connection, 1))
-        dots(painter, points[: 150 * (len(points) <= 150)], pen(ink().unit, 4))
+        if len(points) <= 150:
+            dots(painter, points, pen(ink().unit, 4))
     icon = QIcon(picture)
     icon.addPixmap(picture, QIcon.Mode.Selected)
     return icon

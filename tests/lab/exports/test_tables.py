@@ -78,7 +78,7 @@ def test_links_phi_and_history_are_the_measured_ones(run, table):
     phi = table(run, "phi")
     assert phi["phi"].tolist() == pytest.approx([measured.phi(k) for k in phi["k"]])
     past = table(run, "history")
-    assert past["epoch"].tolist() == [record.epoch for record in history.records(run)]
+    assert past["epoch"].tolist() == [record["epoch"] for record in history.records(run)]
     assert past["samples"].iloc[[0, -1]].tolist() == [0, 480]
     assert past["quantization_error"].iloc[-1] == pytest.approx(measured.quantization_error)
 

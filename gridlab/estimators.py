@@ -6,27 +6,35 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import (
     BaseEstimator,
+    ClassifierMixin,
     ClassNamePrefixFeaturesOutMixin,
     ClusterMixin,
     TransformerMixin,
+    clone,
 )
 from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gridlab.errors import GridlabError
 from gridlab.maps.map import unmasked
-from gridlab.measures.clusters import check_coarseness
+from gridlab.measures.clusters import check_coarseness, check_n_clusters
+from gridlab.measures.prediction import Classifier, impute
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.methods import train
 from gridlab.training.settings import MAX_SEED, TrainingSettings
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet
 
+# The kernels find an infinity on their own pass, and name its place.
+_NUMBERS = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}
+
 
 class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """An argument left at None takes the default of the setting that it stands for."""
 
     _settings: type[TrainingSettings]
+    n_clusters: int | None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train on the rows of `X`, in which NaN is a missing value."""
@@ -40,10 +48,21 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return self
 
     def _after_fit(self, values: np.ndarray, rows: TrainingSet) -> None:
-        pass
+        if self.n_clusters is not None:
+            self._cluster(values, rows, 0.0)
+
+    def _cluster(self, values: np.ndarray, rows: TrainingSet, coarseness: float) -> None:
+        tree = rows.cluster_tree(rows.space.inward(self.map_.weights))
+        self.clusters_ = tree.clusters(coarseness, self.n_clusters)
+        self.labels_ = self.clusters_.of_rows(self.map_.two_nearest(values))
+
+    def _clusters_of(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.clusters_.of_rows(self.map_.two_nearest(self._rows(X, reset=False)))
 
     def _arguments(self) -> dict[str, Any]:
         arguments = self.get_params()
+        check_n_clusters(arguments.pop("n_clusters"))
         seed = arguments.pop("random_state")
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(MAX_SEED, dtype=np.int64)
@@ -58,10 +77,7 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return {name: value for name, value in arguments.items() if value is not None}
 
     def _rows(self, X: Any, **checks: Any) -> np.ndarray:
-        # The kernels find an infinity on their own pass, and name its place.
-        return validate_data(
-            self, unmasked(X), dtype=[np.float64, np.float32], ensure_all_finite=False, **checks
-        )
+        return validate_data(self, unmasked(X), **_NUMBERS, **checks)
 
     def units(self, X: Any) -> np.ndarray:
         """Each row's unit, or −1 for a row with no value."""
@@ -72,6 +88,11 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """The lattice position of each row's unit, or NaN for a row with no value."""
         units = self.units(X)
         return np.where(units[:, None] < 0, np.nan, self.map_.positions[units])
+
+    def impute(self, X: Any) -> np.ndarray:
+        """A copy of `X` with its gaps filled. A row with no value stays as it is."""
+        check_is_fitted(self)
+        return impute(self.map_, self._rows(X, reset=False))
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the quantization error."""
@@ -105,6 +126,7 @@ class SOM(_MapEstimator):
         guided: bool = False,
         guide_max_age: int | None = None,
         random_state: Any = None,
+        n_clusters: int | None = None,
     ) -> None:
         self.shape = shape
         self.lattice = lattice
@@ -117,10 +139,14 @@ class SOM(_MapEstimator):
         self.guided = guided
         self.guide_max_age = guide_max_age
         self.random_state = random_state
+        self.n_clusters = n_clusters
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's unit, or −1 for a row with no value."""
-        return self.units(X)
+        """Each row's unit, or with `n_clusters` its cluster. A row with no value gets −1."""
+        return self.units(X) if self.n_clusters is None else self._clusters_of(X)
+
+    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+        return self.fit(X).predict(X)
 
 
 class IGG(ClusterMixin, _MapEstimator):
@@ -146,6 +172,7 @@ class IGG(ClusterMixin, _MapEstimator):
         least_samples: int | None = None,
         settling_epochs: int | None = None,
         random_state: Any = None,
+        n_clusters: int | None = None,
     ) -> None:
         self.max_units = max_units
         self.rule = rule
@@ -159,6 +186,7 @@ class IGG(ClusterMixin, _MapEstimator):
         self.least_samples = least_samples
         self.settling_epochs = settling_epochs
         self.random_state = random_state
+        self.n_clusters = n_clusters
 
     def _arguments(self) -> dict[str, Any]:
         check_coarseness(self.coarseness)
@@ -167,11 +195,42 @@ class IGG(ClusterMixin, _MapEstimator):
         return arguments
 
     def _after_fit(self, values: np.ndarray, rows: TrainingSet) -> None:
-        tree = rows.cluster_tree(rows.space.inward(self.map_.weights))
-        self.clusters_ = tree.clusters(self.coarseness)
-        self.labels_ = self.clusters_.of_rows(self.map_.two_nearest(values))
+        self._cluster(values, rows, self.coarseness)
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's cluster, or −1 for a row with no value."""
+        return self._clusters_of(X)
+
+
+class MapClassifier(ClassifierMixin, BaseEstimator):
+    """Predicts classes from where labelled rows lie on a map. Without an `estimator`, it is a SOM.
+
+    After `fit`, `estimator_` holds the trained copy.
+    """
+
+    def __init__(self, estimator: SOM | IGG | None = None) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: Any, y: Any) -> Self:
+        values, y = validate_data(self, unmasked(X), y, **_NUMBERS)
+        check_classification_targets(y)
+        estimator = SOM(random_state=0) if self.estimator is None else clone(self.estimator)
+        self.estimator_ = estimator.fit(values)
+        self._classifier = Classifier.of(self.estimator_.map_, values, y)
+        self.classes_ = self._classifier.classes
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows × `classes_`. A row with no value gets the classes' shares."""
         check_is_fitted(self)
-        return self.clusters_.of_rows(self.map_.two_nearest(self._rows(X, reset=False)))
+        values = validate_data(self, unmasked(X), reset=False, **_NUMBERS)
+        return self._classifier.probabilities(values)
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

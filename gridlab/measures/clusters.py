@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 
@@ -10,9 +10,12 @@ from gridlab.errors import GridlabError
 from gridlab.kernels.nearest import nearest_units
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys
+from gridlab.measures.clustering.cuts import halves, spread
 from gridlab.measures.clustering.hierarchy import Hierarchy
 from gridlab.measures.clustering.sample import Sample
 from gridlab.measures.clustering.valley import Valley, significant
+
+MOST_CLUSTERS = 256  # that can be asked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,16 +24,47 @@ class Clusters:
     # Where a border runs through a unit's field: the sorted keys of the (nearest, second) pairs
     # whose rows mostly belong with the second.
     crossings: np.ndarray
+    # For each cluster, the natural one that it lies in. Two that share it are cut from a continuum.
+    wholes: np.ndarray
 
     @property
     def count(self) -> int:
         return int(self.of_units.max()) + 1
+
+    @property
+    def cuts(self) -> int:
+        """How many of the clusters come from cutting a continuum, and not from a gap."""
+        return self.count - len(np.unique(self.wholes))
+
+    @property
+    def text(self) -> str:
+        """What kind of clusters these are, in a sentence."""
+        wholes = self.count - self.cuts
+        if self.count == 1:
+            return "The rows are one cluster."
+        if not self.cuts:
+            return f"{self.count} clusters, which the rows themselves set apart."
+        if wholes == 1:
+            return f"{self.count} segments, cut from one continuum: no gap parts them."
+        return (
+            f"{self.count} segments of {wholes} clusters. Those within one cluster are cuts of a "
+            "continuum: no gap parts them."
+        )
 
     def of_rows(self, nearest: np.ndarray) -> np.ndarray:
         """Each row's cluster from its rows × 2 nearest units, or −1 for a row with no value."""
         crossed = find_keys(_keys(nearest, len(self.of_units)), self.crossings) >= 0
         units = np.where(crossed, nearest[:, 1], nearest[:, 0])
         return np.where(units < 0, -1, self.of_units[units])
+
+
+@dataclass(frozen=True, eq=False)
+class Quality:
+    """How well each number of clusters describes the sampled rows."""
+
+    counts: np.ndarray  # 1, 2, 3…
+    explained: np.ndarray  # the share of the variance that lies between the clusters
+    natural: int  # the automatic count. Up to it the borders are real, and past it they are cuts
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +118,21 @@ class ClusterTree:
         owners[units[most]] = held[most]
         return owners
 
-    def clusters(self, coarseness: float = 0) -> Clusters:
-        """The clustering at a coarseness from −1 (finest) to 1 (a single cluster)."""
+    def _labels(self, coarseness: float, n_clusters: int | None) -> np.ndarray:
+        """Each sampled row's cluster. One that wins no unit does not count towards `n_clusters`."""
         check_coarseness(coarseness)
-        labels = self.hierarchy.labels(coarseness)
+        check_n_clusters(n_clusters)
+        if n_clusters is None:
+            return self.hierarchy.labels(coarseness)
+        for count in range(n_clusters, 2 * n_clusters + self.hierarchy.count):
+            labels = self.hierarchy.divided(count)
+            if len(np.unique(self.owners(labels))) >= n_clusters:
+                break
+        return labels
+
+    def clusters(self, coarseness: float = 0, n_clusters: int | None = None) -> Clusters:
+        """`n_clusters` clusters, or else those at a coarseness from −1 (finest) to 1 (just one)."""
+        labels = self._labels(coarseness, n_clusters)
         owners = self.owners(labels)
         keys, pair = np.unique(_keys(self.nearest, len(owners)), return_inverse=True)
         first, second = (np.bincount(pair, labels == owners[unit]) for unit in self.nearest.T)
@@ -95,12 +140,33 @@ class ClusterTree:
         kept, numbers = np.unique(owners, return_inverse=True)
         placed = np.where(crossed[pair], self.nearest[:, 1], self.nearest[:, 0])
         sizes = np.bincount(numbers[placed], minlength=len(kept))
-        return Clusters(np.argsort(np.argsort(-sizes, kind="stable"))[numbers], keys[crossed])
+        order = np.argsort(-sizes, kind="stable")
+        wholes = np.zeros(labels.max() + 1, int)
+        wholes[labels] = self.hierarchy.labels()
+        return Clusters(np.argsort(order)[numbers], keys[crossed], wholes[kept[order]])
 
-    def explain(self, unit_a: int, unit_b: int, coarseness: float = 0) -> Border:
+    def quality(self, most: int = 12) -> Quality:
+        """The quality of 1 to `most` clusters."""
+        points, left = self.hierarchy.sample.points, []
+        for count in range(1, most + 1):
+            labels = self._labels(0, count)
+            left.append(sum(spread(points[labels == label]) for label in np.unique(labels)))
+        explained = 1 - np.array(left) / left[0] if left[0] else np.zeros(most)
+        return Quality(np.arange(1, most + 1), explained, self.clusters().count)
+
+    def split(self, units: np.ndarray) -> np.ndarray:
+        """Those of `units`, by number, that leave when they are parted in two: the smaller half."""
+        units = np.asarray(units)
+        if len(units) < 2:
+            raise GridlabError("A single unit cannot be split.")
+        side = halves(self.points[units])
+        return units[side if 2 * side.sum() <= len(side) else ~side]
+
+    def explain(
+        self, unit_a: int, unit_b: int, coarseness: float = 0, n_clusters: int | None = None
+    ) -> Border:
         """The valley between the two units' clusters, or the last that was tried between them."""
-        check_coarseness(coarseness)
-        labels = self.hierarchy.labels(coarseness)
+        labels = self._labels(coarseness, n_clusters)
         owners = self.owners(labels)[[unit_a, unit_b]]
         separate = bool(owners[0] != owners[1])
         if not separate:
@@ -142,6 +208,15 @@ def _keys(nearest: np.ndarray, units: int) -> np.ndarray:
 def check_coarseness(coarseness: float) -> None:
     if not (isinstance(coarseness, Real) and -1 <= coarseness <= 1):
         raise GridlabError(f"The coarseness is a number from −1 to 1, not {coarseness!r}.")
+
+
+def check_n_clusters(n_clusters: int | None) -> None:
+    if n_clusters is None:
+        return
+    if not (isinstance(n_clusters, Integral) and 1 <= n_clusters <= MOST_CLUSTERS):
+        raise GridlabError(
+            f"n_clusters is a whole number from 1 to {MOST_CLUSTERS}, not {n_clusters!r}."
+        )
 
 
 def cluster_tree(map: Map, values: np.ndarray) -> ClusterTree:

@@ -9,6 +9,7 @@ import numpy as np
 from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.valleys import closeness, squared_distances
+from gridlab.measures.clustering.cuts import cut
 from gridlab.measures.clustering.sample import Sample, nearest_rows
 from gridlab.measures.clustering.straight import straight_valley
 from gridlab.measures.clustering.valley import (
@@ -62,11 +63,18 @@ class Hierarchy:
         return cls(sample, neighbours, basins, merges, firmness.astype(int), len(table) - made)
 
     def labels(self, coarseness: float = 0) -> np.ndarray:
-        """Each row's cluster. The count goes geometrically to 1, or to several times as many."""
-        most = len(self.merges) + 1
-        end = 1 if coarseness > 0 else min(most, 4 * self.count + 8)
-        count = round(self.count * (end / self.count) ** abs(coarseness))
-        return self._groups(self.merges[self.firmness[: most - count]])
+        """Each row's cluster at a coarseness."""
+        return self.divided(self.count_at(coarseness))
+
+    def count_at(self, coarseness: float) -> int:
+        """The count goes geometrically to 1, or to several times as many."""
+        end = 1 if coarseness > 0 else 4 * self.count + 8
+        return round(self.count * (end / self.count) ** abs(coarseness))
+
+    def divided(self, count: int) -> np.ndarray:
+        """Each row's cluster among `count`: real gaps first, and then compact cuts."""
+        merged = len(self.merges) + 1 - min(count, self.count)
+        return cut(self.sample.points, self._groups(self.merges[self.firmness[:merged]]), count)
 
     def _groups(self, merges: np.ndarray) -> np.ndarray:
         return connected_parts(merges, len(self.merges) + 1)[self.basins]

@@ -16,6 +16,7 @@ _HOMES = {
     "IGG": "estimators",
     "IggSettings": "training.igg_settings",
     "Map": "maps.map",
+    "MapClassifier": "estimators",
     "Moment": "training.state",
     "ReadOptions": "data.options",
     "Rectangular": "maps.lattice",

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from gridlab.data.scaling import ScalingMethod
+from gridlab.measures.clusters import MOST_CLUSTERS
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.methods import METHODS, MethodSettings
 from gridlab.training.settings import Settings, marked, setting
@@ -33,6 +34,14 @@ class Experiment(Settings):
         "Above 0 clusters merge, and below 0 they split. The map is not trained again.",
         ge=-1,
         le=1,
+    )
+    n_clusters: int | None = setting(
+        None,
+        "Clusters",
+        "How many clusters to make, in place of the coarseness. Real gaps are used first, and then "
+        "compact cuts. The map is not trained again. Automatic: as many as the rows have.",
+        ge=1,
+        le=MOST_CLUSTERS,
     )
 
     def needs_fresh_start(self, other: "Experiment") -> bool:

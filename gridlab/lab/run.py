@@ -105,7 +105,7 @@ class Run:
         return Measurement.full(self.map, self.state, self.prepared, self.max_age).topography
 
     def clusters(self) -> Clusters:
-        return self.cluster_tree(self.state).clusters(self.first.coarseness)
+        return self.cluster_tree(self.state).clusters(self.first.coarseness, self.first.n_clusters)
 
     def cluster_tree(self, state: State[Any]) -> ClusterTree:
         """The clusters that automatic IGG trains by, for any method."""
@@ -282,5 +282,7 @@ class Run:
             for segment in self.timeline.segments:
                 segment.records.clear()
         self.first = self.first.changed(
-            max_age=experiment.max_age, coarseness=experiment.coarseness
+            max_age=experiment.max_age,
+            coarseness=experiment.coarseness,
+            n_clusters=experiment.n_clusters,
         )

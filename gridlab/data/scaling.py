@@ -1,55 +1,31 @@
-"""From the file's units to the space that a map is trained in, and back."""
+"""Fitting a transform to a data set."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset
+from gridlab.data.transforms import Transform
 from gridlab.kernels.threads import chunk_for, of_chunks
 
 ScalingMethod = Literal["standardise", "range", "none"]
 
 
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """scaled = (value − offset) ÷ scale, a feature at a time."""
-
-    offset: np.ndarray
-    scale: np.ndarray
-
-    @classmethod
-    def fit(cls, data: Dataset, method: ScalingMethod) -> "Scaling":
-        features = data.values.shape[1]
-        if method == "none":
-            return cls(np.zeros(features), np.ones(features))
-        low, high = _extremes(data.values)
-        offset, scale = (low, high - low) if method == "range" else _moments(data.values, low, high)
-        # Stretching a column that varies only by rounding would turn that noise into a feature.
-        precision = np.finfo(np.result_type(data.values.dtype, np.float32)).eps
-        scale[high - low <= 4 * precision * np.maximum(abs(low), abs(high))] = 0.0
-        index = {name: position for position, name in enumerate(data.features)}
-        for encoding in data.encodings:
-            if encoding.kind == "categorical":
-                # Together they have a variance of 1, or put two categories 1 apart.
-                group = [index[name] for name in encoding.features]
-                scale[group] = np.sqrt(2) if method == "range" else np.linalg.norm(scale[group])
-        return cls(offset, np.where(scale > 0, scale, 1.0))
-
-    def apply(self, values: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
-        """The scaled values as a new C-ordered array. The arithmetic is in double precision."""
-        values = np.asarray(values)
-        if values.ndim < 2:
-            return ((values - self.offset) / self.scale).astype(dtype)
-        scaled = np.empty(values.shape, dtype)
-        for rows in row_blocks(len(values), values[:1].size):
-            np.divide(values[rows] - self.offset, self.scale, out=scaled[rows])
-        return scaled
-
-    def invert(self, scaled: np.ndarray) -> np.ndarray:
-        return scaled * self.scale + self.offset
+def fit_scaling(data: Dataset, method: ScalingMethod) -> Transform:
+    if method == "none":
+        return Transform(np.zeros(len(data.features)), np.ones(len(data.features)))
+    low, high = _extremes(data.values)
+    offset, scale = (low, high - low) if method == "range" else _moments(data.values, low, high)
+    # Stretching a column that varies only by rounding would turn that noise into a feature.
+    precision = np.finfo(np.result_type(data.values.dtype, np.float32)).eps
+    scale[high - low <= 4 * precision * np.maximum(abs(low), abs(high))] = 0.0
+    index = {name: position for position, name in enumerate(data.features)}
+    for encoding in data.encodings:
+        if encoding.kind == "categorical":
+            # Together they have a variance of 1, or put two categories 1 apart.
+            group = [index[name] for name in encoding.features]
+            scale[group] = np.sqrt(2) if method == "range" else np.linalg.norm(scale[group])
+    return Transform(offset, np.where(scale > 0, scale, 1.0))
 
 
 def default_scaling(data: Dataset) -> ScalingMethod:

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
 from gridlab.data.names import Names
-from gridlab.data.scaling import Scaling, ScalingMethod
+from gridlab.data.scaling import ScalingMethod, fit_scaling
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.exports.codebook import Codebook, one_word, parse_codebook
@@ -87,29 +87,23 @@ def imported_map(
         raise GridlabError(f"{name} states its own scaling, so it takes no other.")
     if not scaled and scaling is None:
         _check_units(name, map, data)
-    return map if scaled else _unscaled(map, Scaling.fit(data, scaling or "none"))
-
-
-def _unscaled(map: Map, scaling: Scaling) -> Map:
-    return Map(map.lattice, scaling.invert(map.weights), scaling.scale)
+    fit = fit_scaling(data, scaling or "none")
+    return map if scaled else Map(map.lattice, fit.outward(map.weights), fit.scale)
 
 
 def _check_units(file: str, map: Map, data: Dataset) -> None:
     rows = data.values[spread_indices(len(data.values), _JUDGING_ROWS)]
-    standard, span = Scaling.fit(data, "standardise"), Scaling.fit(data, "range")
+    fits = {method: fit_scaling(data, method) for method in get_args(ScalingMethod)}
 
     def error(weights: np.ndarray) -> float:
-        trial = Map(map.lattice, weights, standard.scale)
+        trial = Map(map.lattice, weights, fits["standardise"].scale)
         return float(np.nanmean(trial.distances(rows, trial.nearest(rows))))
 
-    errors = {
-        "standardise": error(standard.invert(map.weights)),
-        "range": error(span.invert(map.weights)),
-    }
-    best = min(errors, key=errors.__getitem__)
+    errors = {method: error(fit.outward(map.weights)) for method, fit in fits.items()}
+    best = min(_SCALED, key=errors.__getitem__)
     # Training keeps weights among the data, so few can lie outside their range.
-    outside = np.abs(span.apply(map.weights) - 0.5) > 0.6
-    if errors[best] < _CLEARLY_BETTER * error(map.weights):
+    outside = np.abs(fits["range"].scaled(map.weights) - 0.5) > 0.6
+    if errors[best] < _CLEARLY_BETTER * errors["none"]:
         raise GridlabError(
             f"The weights of {file} are not in the units of {data.name}: they fit "
             f"{_SCALED[best]} better. Give the scaling as “{best}”, or as “none” to take them "
@@ -138,9 +132,9 @@ def fine_tuning(map: Map) -> Experiment:
 
 def imported_run(map: Map, data: Dataset, experiment: Experiment) -> Run:
     """A run of `experiment` that starts from `map`, and keeps its scale."""
-    space = TrainingSet.of(data.values, map.scale).space
-    run = Run.start(PreparedData(data, space), experiment)
-    run.segment.states[0] = replace(run.state, weights=space.inward(map.weights))
+    transform = TrainingSet.of(data.values, map.scale).transform
+    run = Run.start(PreparedData(data, transform), experiment)
+    run.segment.states[0] = replace(run.state, weights=transform.inward(map.weights))
     return Run(experiment, run.timeline, imported=map)
 
 

@@ -1,4 +1,4 @@
-"""A data set together with the space that a run trains it in."""
+"""A data set together with the transform that a run trains it with."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +7,10 @@ import numpy as np
 
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
-from gridlab.data.scaling import Scaling, ScalingMethod, default_scaling
+from gridlab.data.scaling import ScalingMethod, default_scaling, fit_scaling
+from gridlab.data.transforms import Transform
 from gridlab.errors import GridlabError
-from gridlab.training.training_set import Space, TrainingSet
+from gridlab.training.training_set import TrainingSet
 
 LIVE_ROWS = 20_000
 
@@ -17,22 +18,21 @@ LIVE_ROWS = 20_000
 @dataclass(eq=False)
 class PreparedData:
     data: Dataset
-    space: Space
+    transform: Transform
     # The data are only a sample kept in the session: their file has not been found.
     absent: bool = False
 
     @classmethod
     def of(cls, data: Dataset, scaling: ScalingMethod | None) -> "PreparedData":
-        rows = TrainingSet.of(
-            data.values, Scaling.fit(data, scaling or default_scaling(data)).scale
-        )
-        prepared = cls(data, rows.space)
+        scale = fit_scaling(data, scaling or default_scaling(data)).scale
+        rows = TrainingSet.of(data.values, scale)
+        prepared = cls(data, rows.transform)
         prepared.rows = rows
         return prepared
 
     @cached_property
     def rows(self) -> TrainingSet:
-        return TrainingSet.within(self.data.values, self.space)
+        return TrainingSet.within(self.data.values, self.transform)
 
     @cached_property
     def live_rows(self) -> np.ndarray:

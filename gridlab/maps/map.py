@@ -1,11 +1,13 @@
 """A map: weights on a lattice."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from gridlab.data.names import Names
+from gridlab.data.transforms import Transform
 from gridlab.errors import GridlabError
 from gridlab.kernels.compiler import as_input, as_rows
 from gridlab.kernels.nearest import nearest_units
@@ -21,8 +23,9 @@ def unmasked(X: Any) -> Any:
 class Map:
     """Units with lattice positions, connections and weights.
 
-    The weights are in the data's own units. A map that was trained on scaled data keeps the
-    `scale` of each feature and divides differences by it, so it takes unscaled rows.
+    A map carries the transform that it was trained with, so it takes rows as they are in the
+    file, and its `weights` are in the file's units. Distances hold between `scaled(X)` and
+    `scaled_weights`, or between `warp(X)` and `warped_weights` once divided by `scale`.
     """
 
     def __init__(self, lattice: Lattice, weights: Any, scale: np.ndarray | None = None) -> None:
@@ -37,8 +40,20 @@ class Map:
             raise GridlabError("The weights must all be finite numbers.")
         self.lattice = lattice
         self.features: list[str] | None = None  # if known, a data frame is matched by them
-        self.weights = as_input(weights)
+        self.weights = self.warped_weights = as_input(weights)
         self.scale = as_input(np.ones(weights.shape[1]) if scale is None else scale, np.float64)
+
+    @cached_property
+    def transform(self) -> Transform:
+        centre = self.weights.mean(axis=0)
+        return Transform(centre, self.scale, abs((self.weights - centre) / self.scale).max() or 1.0)
+
+    @classmethod
+    def trained(cls, lattice: Lattice, weights: np.ndarray, transform: Transform) -> "Map":
+        """The map whose `weights` are in the training space of `transform`."""
+        map = cls(lattice, transform.unscaled(weights), transform.scale)
+        map.transform, map.weights = transform, transform.unwarp(map.warped_weights)
+        return map
 
     @classmethod
     def rectangular(cls, shape: Sequence[int], weights: Any, wrapped: bool = False) -> "Map":
@@ -82,23 +97,27 @@ class Map:
             )
         return as_rows(values)
 
+    def warp(self, X: Any) -> np.ndarray:
+        return self.transform.warp(self.check_rows(X))
+
     def two_nearest(self, X: Any) -> np.ndarray:
         """Each row's nearest and second-nearest unit, or −1 for a row with no value."""
-        return nearest_units(self.check_rows(X), self.weights, 2, self.scale)
+        return nearest_units(self.warp(X), self.warped_weights, 2, self.scale)
 
     def nearest(self, X: Any) -> np.ndarray:
         """Each row's unit, or −1 for a row with no value."""
-        return nearest_units(self.check_rows(X), self.weights, 1, self.scale)[:, 0]
+        return nearest_units(self.warp(X), self.warped_weights, 1, self.scale)[:, 0]
 
     def distances(self, X: Any, units: np.ndarray) -> np.ndarray:
         """Each row's distance to its given unit, made up for the values that it lacks."""
-        return distances_to_units(self.check_rows(X), self.weights, self.scale, units)[0]
+        return distances_to_units(self.warp(X), self.warped_weights, self.scale, units)[0]
 
-    def scaled(self, values: np.ndarray) -> np.ndarray:
-        """Rows or weights where plain Euclidean distance applies, centred and of size about 1."""
-        centre = self.weights.mean(axis=0)
-        size = np.abs((self.weights - centre) / self.scale).max() or 1.0
-        return (values - centre) / (self.scale * size)
+    def scaled(self, X: Any) -> np.ndarray:
+        return self.transform.scaled(self.warp(X))
+
+    @property
+    def scaled_weights(self) -> np.ndarray:
+        return self.transform.scaled(self.warped_weights)
 
     def __repr__(self) -> str:
         return f"<Map: {self.lattice!r}, {self.weights.shape[1]} features>"

@@ -1,19 +1,17 @@
 """Rows as the training kernels take them."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.data.components import column_means, spread_sample
+from gridlab.data.transforms import Transform
 from gridlab.errors import GridlabError
 from gridlab.kernels.compiler import as_input
 from gridlab.kernels.nearest import Groups, group_rows
 from gridlab.kernels.rows import narrowed, refuse_infinity
-from gridlab.maps.lattice import Lattice
-from gridlab.maps.map import Map
 from gridlab.measures.clustering.hierarchy import Hierarchy
 from gridlab.measures.clustering.sample import Sample
 from gridlab.measures.clusters import ClusterTree
@@ -21,27 +19,6 @@ from gridlab.memory import require_memory
 
 MAX_WEIGHTS = 1 << 28  # units × features
 _BYTES_A_WEIGHT = 40  # at the peak of training and measuring
-
-
-class Space(NamedTuple):
-    """Training runs in float32 on (value − centre) ÷ (scale · unit).
-
-    The centre keeps an offset from using up the precision. The unit is a power of two that keeps
-    squares in range; it is 1 for all but extreme data.
-    """
-
-    centre: np.ndarray
-    scale: np.ndarray
-    unit: float
-
-    def inward(self, values: np.ndarray) -> np.ndarray:
-        return ((values - self.centre) / (self.scale * self.unit)).astype(np.float32)
-
-    def outward(self, weights: np.ndarray) -> np.ndarray:
-        return weights * (self.scale * self.unit) + self.centre
-
-    def map(self, lattice: Lattice, weights: np.ndarray) -> Map:
-        return Map(lattice, self.outward(weights), self.scale)
 
 
 def _centre(sample: np.ndarray) -> np.ndarray:
@@ -58,7 +35,8 @@ class TrainingSet:
 
     values: np.ndarray
     gaps: bool
-    space: Space
+    transform: Transform
+    size: float  # of the largest value
     _groups: dict[int, Groups | None] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -67,29 +45,25 @@ class TrainingSet:
         for column in np.flatnonzero(centre == 0):  # the sample may have missed a sparse column
             if np.isnan(values[0, column]):
                 centre[column] = column_means(values[:, [column]])[0]
-        space = Space(centre, np.ones(len(centre)) if scale is None else scale, 1.0)
-        rows, size = cls._convert(values, space)
-        if not 1e-6 < size < 1e12:
-            refuse_infinity(values)
-            size = float(np.nanmax(np.abs(values - centre) / space.scale))
-            return cls.within(values, space._replace(unit=2.0 ** math.frexp(size)[1]))
-        return rows
+        transform = Transform(centre, np.ones(len(centre)) if scale is None else scale)
+        if 1e-6 < (rows := cls.within(values, transform)).size < 1e12:
+            return rows
+        refuse_infinity(values)
+        size = float(np.nanmax(np.abs(transform.scaled(values))))
+        return cls.within(values, replace(transform, unit=2.0 ** math.frexp(size)[1]))
 
     @classmethod
-    def within(cls, values: np.ndarray, space: Space) -> "TrainingSet":
-        return cls._convert(values, space)[0]
-
-    @classmethod
-    def _convert(cls, values: np.ndarray, space: Space) -> tuple["TrainingSet", float]:
+    def within(cls, values: np.ndarray, transform: Transform) -> "TrainingSet":
         require_memory(4 * values.size + 48 * len(values), "train on and measure these rows")
-        narrow, missing, size = narrowed(values, space.centre, 1 / (space.scale * space.unit))
+        gain = 1 / (transform.scale * transform.unit)
+        narrow, missing, size = narrowed(transform.warp(values), transform.centre, gain)
         if (empty := missing == values.shape[1]).any():
             narrow, missing = narrow[~empty], missing[~empty]
         if len(narrow) < 2:
             raise GridlabError(
                 f"Too few rows: training needs 2 with a value, and the data have {len(narrow)}."
             )
-        return cls(as_input(narrow), bool(missing.any()), space), size
+        return cls(as_input(narrow), bool(missing.any()), transform, size)
 
     def groups(self, units: int) -> Groups | None:
         """The rows grouped for searches among that many units. Every batch epoch asks again."""

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from gridlab import GridlabError, Map, Session, read_data
 from gridlab.data.dataset import Dataset
-from gridlab.data.scaling import Scaling
+from gridlab.data.scaling import fit_scaling
 from gridlab.lab.exports.codebook import parse_codebook, write_codebook
 from gridlab.lab.exports.kinds import export
 from gridlab.lab.importing import imported_map, imported_session, read_map
@@ -82,8 +82,8 @@ def test_named_features_are_matched_by_name(run, tmp_path):
 
 @pytest.mark.parametrize("scaling", ["standardise", "range"])
 def test_weights_in_other_units_need_their_scaling(run, tmp_path, scaling):
-    path, fit = tmp_path / "map.npy", Scaling.fit(run.data, scaling)
-    np.save(path, fit.apply(run.map.weights).reshape(4, 5, 3))
+    path, fit = tmp_path / "map.npy", fit_scaling(run.data, scaling)
+    np.save(path, fit.scaled(run.map.weights).reshape(4, 5, 3))
     with pytest.raises(GridlabError, match=f"not in the units.*“{scaling}”"):
         imported_map(path, run.data)
     map = imported_map(path, run.data, scaling=scaling)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gridlab.data.components import principal_components, spread_indices
 from gridlab.data.dataset import Dataset
+from gridlab.data.transforms import Transform
 from gridlab.lab.prepared import PreparedData
 from gridlab.maps.map import Map
 
@@ -40,48 +41,44 @@ def valid_axes(data: Dataset, wanted: tuple[str, ...]) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """point = (values − origin) @ matrix. A feature's axis is in the file's units."""
+    """point = (warped − centre) @ matrix + offset. A feature's axis is not scaled."""
 
     data: Dataset
     axes: tuple[str, ...]
     titles: tuple[str, ...]
-    origin: np.ndarray
+    transform: Transform
     matrix: np.ndarray  # features × axes
     offset: np.ndarray
     units: np.ndarray  # the length on each axis that training counts as 1
-    scale: np.ndarray
 
     @classmethod
     def of(cls, prepared: PreparedData, axes: tuple[str, ...]) -> "Projection":
-        data, space, options = prepared.data, prepared.space, axis_options(prepared.data)
+        data, transform = prepared.data, prepared.transform
         matrix = np.zeros((len(data.features), len(axes)))
-        offset, units, titles = (
-            np.zeros(len(axes)),
-            np.ones(len(axes)),
-            [options[key] for key in axes],
-        )
+        offset, units = np.zeros(len(axes)), np.ones(len(axes))
+        titles = [axis_options(data)[key] for key in axes]
         if any(key.startswith("pc:") for key in axes):
             components = principal_components(prepared.rows.values, 3)
         for axis, key in enumerate(axes):
             kind, _, name = key.partition(":")
             if kind == "pc":
-                matrix[:, axis] = components.axes[int(name) - 1] / space.scale
+                matrix[:, axis] = components.axes[int(name) - 1] / transform.scale
                 titles[axis] += f" ({components.shares[int(name) - 1]:.0%} of the variance)"
             elif kind == "feature":
                 feature = data.features.index(name)
                 matrix[feature, axis] = 1
-                offset[axis], units[axis] = space.centre[feature], space.scale[feature]
-        return cls(data, axes, tuple(titles), space.centre, matrix, offset, units, space.scale)
+                offset[axis], units[axis] = transform.centre[feature], transform.scale[feature]
+        return cls(data, axes, tuple(titles), transform, matrix, offset, units)
 
     @property
     def whole(self) -> bool:
         """Whether the two axes are the whole input space, so that cells and brushes are true."""
         return self.matrix.shape == (2, 2) and bool(self.matrix.any(axis=1).all())
 
-    def project(self, values: np.ndarray) -> np.ndarray:
+    def project(self, warped: np.ndarray) -> np.ndarray:
         """A gap counts as the mean; a row with nothing to show on an axis has NaN there."""
         used = self.matrix.any(axis=1)
-        centred = values[:, used] - self.origin[used]
+        centred = warped[:, used] - self.transform.centre[used]
         gaps = np.isnan(centred)
         centred[gaps] = 0
         points = np.einsum("rf,af->ra", centred, self.matrix[used].T.copy()) + self.offset
@@ -91,11 +88,11 @@ class Projection:
 
     def of_rows(self, rows: np.ndarray) -> np.ndarray:
         blocks = np.array_split(rows, 1 + rows.size * len(self.matrix) // (1 << 19))
-        points = np.vstack([self.project(self.data.values[block]) for block in blocks])
+        points = np.vstack([self.project(self.transform.warp(self.data.values[b])) for b in blocks])
         return self._spread(points, rows * 0.6180339887498949 % 1)
 
     def of_units(self, map: Map) -> np.ndarray:
-        return self._spread(self.project(map.weights), np.linspace(0, 1, len(map.weights)))
+        return self._spread(self.project(map.warped_weights), np.linspace(0, 1, len(map.weights)))
 
     def _spread(self, points: np.ndarray, heights: np.ndarray) -> np.ndarray:
         points[:, [key == _SPREAD for key in self.axes]] = heights[:, None]
@@ -103,7 +100,8 @@ class Projection:
 
     def lifted(self, shift: np.ndarray) -> np.ndarray:
         """The shortest change of a weight, in the file's units, that moves its point by `shift`."""
-        return np.linalg.pinv((self.matrix * self.scale[:, None]).T) @ shift * self.scale
+        scale = self.transform.scale
+        return np.linalg.pinv((self.matrix * scale[:, None]).T) @ shift * scale
 
     @cached_property
     def points(self) -> np.ndarray:

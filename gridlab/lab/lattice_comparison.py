@@ -93,7 +93,7 @@ class Comparison:
         if len(values) > MOST_ROWS:
             chosen = np.random.default_rng(0).choice(len(values), MOST_ROWS, replace=False)
             values = values[np.sort(chosen)]
-            rows = TrainingSet.within(values, prepared.space)
+            rows = TrainingSet.within(values, prepared.transform)
             prepared.release()
         for offset in range(self.seeds):
             seed = (self.experiment.training.seed + offset) % (MAX_SEED + 1)

@@ -83,7 +83,7 @@ class Run:
     def map_of(self, state: State[Any]) -> Map:
         if self.imported and state is self.timeline.segments[0].states[0]:
             return self.imported
-        return self.prepared.space.map(state.lattice, state.weights)
+        return Map.trained(state.lattice, state.weights, self.prepared.transform)
 
     @property
     def finished(self) -> bool:
@@ -234,7 +234,7 @@ class Run:
             case Drag():
                 state = replace(state, weights=self._dragged(edit))
             case Stroke():
-                prepared = PreparedData(edit.applied(self.data), prepared.space)
+                prepared = PreparedData(edit.applied(self.data), prepared.transform)
                 _check_near(prepared.rows.values)
                 self.prepared.release()
                 # Painted data are no distribution, but they must not be scaled anew for that.
@@ -252,7 +252,7 @@ class Run:
         weights = self.state.weights.copy()
         if drag.unit >= len(weights) or len(drag.to) != weights.shape[1]:
             raise GridlabError(f"The map has no unit {drag.unit} with {len(drag.to)} features.")
-        weights[drag.unit] = self.prepared.space.inward(np.array(drag.to))
+        weights[drag.unit] = self.prepared.transform.inward(np.array(drag.to))
         _check_near(weights)
         return weights
 

@@ -221,5 +221,5 @@ def check_n_clusters(n_clusters: int | None) -> None:
 
 def cluster_tree(map: Map, values: np.ndarray) -> ClusterTree:
     """The clusters of `values`, rows in the map's own units, as the map's units stand for them."""
-    sample = Sample.of(map.check_rows(values), map.scale)
-    return ClusterTree.of(Hierarchy.of(sample), map.weights, map.scale)
+    sample = Sample.of(map.warp(values), map.scale)
+    return ClusterTree.of(Hierarchy.of(sample), map.warped_weights, map.scale)

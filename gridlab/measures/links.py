@@ -23,15 +23,14 @@ class Placement:
     @classmethod
     def of(cls, map: Map, values: np.ndarray) -> "Placement":
         nearest = map.two_nearest(values)
-        errors, gaps = distances_to_units(values, map.weights, map.scale, nearest[:, 0])
+        warped, winners = map.warp(values), nearest[:, 0]
+        errors, gaps = distances_to_units(warped, map.warped_weights, map.scale, winners)
         linking = ~gaps
-        doubtful = np.flatnonzero(gaps & (nearest[:, 0] >= 0))
+        doubtful = np.flatnonzero(gaps & (winners >= 0))
         batch = max(1, _GAP_VALUES_AT_ONCE // values.shape[1])
         for start in range(0, len(doubtful), batch):
             rows = doubtful[start : start + batch]
-            linking[rows] = fixes_place(
-                map.scaled(values[rows]), map.scaled(map.weights), nearest[rows]
-            )
+            linking[rows] = fixes_place(map.scaled(values[rows]), map.scaled_weights, nearest[rows])
         return cls(nearest, errors, linking)
 
     @property

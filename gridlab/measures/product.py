@@ -13,7 +13,7 @@ def topographic_product(map: Map) -> float:
 
     Below 0 the lattice has too few dimensions for the weights, and above 0 too many.
     """
-    lattice, weights = map.lattice, map.scaled(map.weights)
+    lattice, weights = map.lattice, map.scaled_weights
     if len(np.unique(weights, axis=0)) < lattice.units:
         return math.nan
     terms = product_terms(weights, lattice.positions, lattice.periods)

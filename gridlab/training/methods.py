@@ -29,4 +29,4 @@ def train(rows: TrainingSet, settings: TrainingSettings) -> Map:
     """A whole run, with nothing kept or measured on the way."""
     trainer = METHODS[settings.kind](rows)
     state = trainer.run(trainer.start(settings))
-    return rows.space.map(state.lattice, state.weights)
+    return Map.trained(state.lattice, state.weights, rows.transform)

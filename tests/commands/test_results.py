@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from gridlab import Session
-from gridlab.data.scaling import Scaling
+from gridlab.data.scaling import fit_scaling
 from tests.lab.exports.helpers import saved, specimens
 
 TRAIN = "train in.csv --som 4x5 --epochs 4 -o run.gridlab --json"
@@ -26,7 +26,7 @@ def test_train_and_export_write_the_same(gridlab, folder):
 def test_measure_agrees_with_train(gridlab, folder, age):
     report = json.loads(gridlab(f"{TRAIN} --cod map.cod {age}"))
     session = Session.load("run.gridlab")
-    scaled = Scaling.fit(session.data, "standardise").apply(session.map.weights)
+    scaled = fit_scaling(session.data, "standardise").scaled(session.map.weights)
     np.save("map.npy", scaled.reshape(4, 5, 3))
     saved(specimens().iloc[:, ::-1], folder / "turned.csv")
     assert json.loads(gridlab("measure run.gridlab turned.csv --json")) == report

@@ -75,6 +75,6 @@ def locate(prepared_sets: Sequence[PreparedData], paths: Sequence[Path]) -> None
             read[sample] = read_source(replace(source, paths=moved))
         data = read[sample]
         same = data.features == sample.features
-        if not (same and within_reach(extremes(data.values), prepared.space)):
+        if not (same and within_reach(extremes(data.values), prepared.transform)):
             raise GridlabError(f"{sample.name} no longer gives the features that were trained on.")
         prepared.take(data)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
+from gridlab.data.transforms import Transform
 from gridlab.lab.edits import Retune
 from gridlab.lab.prepared import PreparedData
 from gridlab.lab.run import Run
@@ -31,7 +32,6 @@ from gridlab.measures.catalogue import Figures
 from gridlab.training.methods import METHODS
 from gridlab.training.settings import TrainingSettings
 from gridlab.training.state import Moment, State
-from gridlab.training.training_set import Space
 
 Arrays = dict[str, np.ndarray]
 
@@ -150,11 +150,11 @@ def extremes(values: np.ndarray) -> np.ndarray:
     return np.array([np.fmin.reduce(values), np.fmax.reduce(values)], float)
 
 
-def within_reach(extremes: np.ndarray, space: Space) -> bool:
-    """Whether the kernels can train in `space` on values with these extremes."""
+def within_reach(extremes: np.ndarray, transform: Transform) -> bool:
+    """Whether the kernels can train with `transform` on values with these extremes."""
     with np.errstate(all="ignore"):
-        gain = 1 / (space.scale * space.unit)
-        sizes = np.abs(extremes - space.centre) * gain
+        gain = 1 / (transform.scale * transform.unit)
+        sizes = np.abs(extremes - transform.centre) * gain
     return bool(np.isfinite(gain).all() and gain.min() > 0 and not (sizes > _FARTHEST).any())
 
 
@@ -200,10 +200,10 @@ def unpack_run(stored: StoredRun, prepared_sets: list[PreparedData], arrays: Arc
     imported = None
     if stored.imported:
         imported = Map(
-            segments[0].states[0].lattice, arrays["imported"], segments[0].prepared.space.scale
+            segments[0].states[0].lattice, arrays["imported"], segments[0].prepared.transform.scale
         )
         require(imported.weights.shape == segments[0].states[0].weights.shape, "weights")
-        require(within_reach(extremes(imported.weights), segments[0].prepared.space), "weights")
+        require(within_reach(extremes(imported.weights), segments[0].prepared.transform), "weights")
     run = Run(stored.experiment, Timeline(segments, stored.spacing), imported)
     run.leaf = segments[stored.leaf]
     run.go_to(*within(run, stored.present))
@@ -223,7 +223,7 @@ def _unpack_states(
     )
     require(weights.min() >= -_FARTHEST and weights.max() <= _FARTHEST, "weights")
     with np.errstate(over="ignore"):
-        require(np.isfinite(prepared.space.outward(extremes(weights))).all(), "weights")
+        require(np.isfinite(prepared.transform.outward(extremes(weights))).all(), "weights")
     require(errors.min() >= 0 and errors.max() < np.inf, "errors")
     unit_ends, connection_ends = sizes.cumsum(axis=0)[:-1].T
     lattices: list[Lattice]

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.transforms import Transform
 from gridlab.lab.prepared import PreparedData
 from gridlab.lab.run import Run
 from gridlab.lab.snapshot import Snapshot
@@ -31,7 +32,6 @@ from gridlab.lab.storage.schema import (
     StoredPreparation,
     StoredSnapshot,
 )
-from gridlab.training.training_set import Space
 
 _side_files: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
@@ -56,13 +56,13 @@ def write(path: Path, contents: Contents, data_folder: Path | None) -> None:
         _pack_data(each, absent[each], data_folder, arrays, f"data{number}")
         for number, each in enumerate(absent)
     ]
-    for number, prepared in enumerate(prepared_sets):
-        arrays[f"material{number}"] = np.array([prepared.space.centre, prepared.space.scale])
+    for number, each in enumerate(prepared_sets):
+        arrays[f"material{number}"] = np.array([each.transform.centre, each.transform.scale])
     packers = {run: RunPacker(run, contents.snapshots) for run in runs}
     document = Document(
         data=data,
         materials=[
-            StoredPreparation(data=list(absent).index(each.data), unit=each.space.unit)
+            StoredPreparation(data=list(absent).index(each.data), unit=each.transform.unit)
             for each in prepared_sets
         ],
         runs=[
@@ -115,9 +115,9 @@ def read(path: Path) -> Contents:
         ends = [extremes(each.values) for each in data]
         prepared_sets = []
         for number, stored in enumerate(document.materials):
-            space = _unpack_space(archive[f"material{number}"], stored.unit, ends[stored.data])
+            transform = _transform(archive[f"material{number}"], stored.unit, ends[stored.data])
             absent = document.data[stored.data].place == "sample"
-            prepared_sets.append(PreparedData(data[stored.data], space, absent))
+            prepared_sets.append(PreparedData(data[stored.data], transform, absent))
         runs = [
             unpack_run(each, prepared_sets, archive.under(f"run{number}"))
             for number, each in enumerate(document.runs)
@@ -164,9 +164,9 @@ def _unpack_data(stored: StoredData, arrays: Archive, folder: Path) -> Dataset:
         return datasets.unpack(stored.description, own)
 
 
-def _unpack_space(stored: np.ndarray, unit: float, ends: np.ndarray) -> Space:
+def _transform(stored: np.ndarray, unit: float, ends: np.ndarray) -> Transform:
     if stored.shape == ends.shape and np.isfinite(stored).all():
         centre, scale = stored.astype(float)
-        if within_reach(ends, space := Space(centre, scale, unit)):
-            return space
+        if within_reach(ends, transform := Transform(centre, scale, unit)):
+            return transform
     raise ValueError("its scaling does not fit the data")

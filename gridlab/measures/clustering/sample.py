@@ -6,6 +6,7 @@ import numpy as np
 
 from gridlab.data.blocks import row_blocks
 from gridlab.data.components import principal_components, spread_indices, spread_sample
+from gridlab.data.transforms import Transform
 from gridlab.errors import GridlabError
 from gridlab.kernels.rows import fingerprints, refuse_infinity, repeats
 from gridlab.kernels.valleys import squared_distances
@@ -26,8 +27,7 @@ _FEW_ROWS, _COPIES = 20, 5
 class Sample:
     values: np.ndarray  # as they were given
     points: np.ndarray  # the same rows where Euclidean distance applies, of size about 1
-    centre: np.ndarray
-    gain: np.ndarray
+    transform: Transform
     axes: np.ndarray | None
 
     @classmethod
@@ -38,18 +38,18 @@ class Sample:
         centre = np.zeros(len(used))
         centre[used] = np.nanmedian(values[:, used], axis=0)
         extents = np.nanmax(np.abs(values - centre) * used / scale, axis=1)
-        gain = used / (scale * (np.quantile(extents, 0.9) or extents.max() or 1.0))
-        points, axes = np.clip((values - centre) * gain, -_FARTHEST, _FARTHEST), None
-        points[:, ~used] = 0
-        points = _filled(points)
+        size = np.quantile(extents, 0.9) or extents.max() or 1.0
+        transform = Transform(centre, np.where(used, scale, np.inf), size)
+        points, axes = np.clip(transform.scaled(values), -_FARTHEST, _FARTHEST), None
+        points = _filled(np.where(used, points, 0))
         if len(used) > _MOST_FEATURES:
             axes = principal_components(points, _MOST_FEATURES).axes
             points = _along(points, axes)
-        return cls(values, points.astype(np.float32), centre, gain, axes)
+        return cls(values, points.astype(np.float32), transform, axes)
 
     def placed(self, weights: np.ndarray) -> np.ndarray:
         """Weights among the `points`."""
-        scaled = (weights - self.centre) * self.gain
+        scaled = self.transform.scaled(weights)
         return scaled if self.axes is None else _along(scaled, self.axes)
 
 

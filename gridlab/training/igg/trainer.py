@@ -156,7 +156,7 @@ class IggTrainer(Trainer[IggSettings]):
             coverage = Coverage.of(self.rows, state.weights[:organised])
             return rewiring.rewire(coverage, state.lattice, state.weights, state.errors)
         relative = settings.thresholds == "relative"
-        unit = 1.0 if relative else self.rows.space.unit
+        unit = 1.0 if relative else self.rows.transform.unit
         connect, disconnect = settings.connect / unit, settings.disconnect / unit
         return growth.rewire(state.lattice, state.weights, organised, connect, disconnect, relative)
 

@@ -135,7 +135,7 @@ def _means(owners: np.ndarray, values: np.ndarray, units: int) -> np.ndarray:
 def _u_matrix(map: Map) -> np.ndarray:
     """Each unit's mean distance to the units that it is connected to."""
     first, second = map.connections.T
-    offsets = (map.weights[first] - map.weights[second]) / map.scale
+    offsets = (map.warped_weights[first] - map.warped_weights[second]) / map.scale
     lengths = np.sqrt(np.einsum("cf,cf->c", offsets, offsets))
     if len(lengths) and np.ptp(lengths) < 1e-4 * lengths.max():  # they differ only by rounding
         lengths[:] = np.float32(lengths.mean())

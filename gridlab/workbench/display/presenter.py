@@ -141,5 +141,6 @@ class Presenter:
         if events.row is None or events.winner is None:
             return None
         prepared = self.run.prepared
-        point = projection.project(prepared.space.outward(prepared.rows.values[[events.row]]))[0]
+        row = prepared.transform.unscaled(prepared.rows.values[[events.row]])
+        point = projection.project(row)[0]
         return SampleStep(point, events.winner, projection.of_units(self.before_sample[1]))

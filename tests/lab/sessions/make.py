@@ -120,7 +120,7 @@ def facts(session):
     return _plain(
         {
             "materials": [
-                {"data": each.data, "space": each.space, "absent": each.absent}
+                {"data": each.data, "space": each.transform, "absent": each.absent}
                 for each in prepared_sets
             ],
             "runs": [_run(each, prepared_sets) for each in runs],
@@ -179,7 +179,10 @@ def _plain(value):
             return _plain(value._asdict())
         case list() | tuple():
             return [_plain(each) for each in value]
-    if hasattr(value, "connections") and not isinstance(value, Map):
+        case Map():
+            names = "lattice", "features", "weights", "scale"
+            return {name: _plain(getattr(value, name)) for name in names}
+    if hasattr(value, "connections"):
         return _plain([value.positions, value.connections, value.periods])
     return _plain(vars(value))
 

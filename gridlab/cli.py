@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from gridlab.commands.starting import quick_imports
+from gridlab.commands.terminal import heeding_ctrl_c, steady_streams
 from gridlab.errors import GridlabError
 from gridlab.version import __version__
 
@@ -23,23 +24,29 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
-        if arguments and arguments[0] in COMMANDS:
-            name = arguments.pop(0)
-            parser = argparse.ArgumentParser(f"gridlab {name}", description=COMMANDS[name])
-        else:
-            name, parser = "window", _main_parser()
-        with quick_imports():
-            command = import_module(f"gridlab.commands.{name}")
-        command.add_arguments(parser)
-        return command.run(parser.parse_args(arguments)) or 0
+        with steady_streams(), heeding_ctrl_c():
+            return _run(arguments)
     except GridlabError as error:
-        print(f"gridlab: {error}", file=sys.stderr)
+        message, status = str(error), 1
     except MemoryError:
-        print("gridlab: There is not enough memory for this.", file=sys.stderr)
+        message, status = "There is not enough memory for this.", 1
     except KeyboardInterrupt:
-        print("\ngridlab: Interrupted.", file=sys.stderr)
-        return 130
-    return 1
+        message, status = "Interrupted.", 130
+    with steady_streams():
+        print(f"gridlab: {message}", file=sys.stderr)
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments and arguments[0] in COMMANDS:
+        name = arguments.pop(0)
+        parser = argparse.ArgumentParser(f"gridlab {name}", description=COMMANDS[name])
+    else:
+        name, parser = "window", _main_parser()
+    with quick_imports():
+        command = import_module(f"gridlab.commands.{name}")
+    command.add_arguments(parser)
+    return command.run(parser.parse_args(arguments)) or 0
 
 
 def _main_parser() -> argparse.ArgumentParser:

@@ -7,3 +7,7 @@ class GridlabError(ValueError):
 
 class Interrupted(Exception):
     """Long work was cancelled. Nothing has changed."""
+
+
+class FileChanged(GridlabError):
+    """Saving would replace what someone else has saved since."""

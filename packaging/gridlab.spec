@@ -44,7 +44,14 @@ program = EXE(
 )
 folder = COLLECT(program, analysis.binaries, analysis.datas, name="gridlab")
 # This does nothing but on macOS.
-BUNDLE(folder, name="gridlab.app", icon=str(ICON), info_plist={"LSBackgroundOnly": False})
+SESSION = {
+    "CFBundleTypeName": "gridlab session",
+    "CFBundleTypeExtensions": ["gridlab"],
+    "CFBundleTypeRole": "Editor",
+    "LSHandlerRank": "Owner",
+}
+PLIST = {"LSBackgroundOnly": False, "CFBundleDocumentTypes": [SESSION]}
+BUNDLE(folder, name="gridlab.app", icon=str(ICON), info_plist=PLIST)
 
 if sys.platform == "linux":
     desktop = shutil.copytree(ROOT / "packaging" / "linux", Path(folder.name, "desktop"))

@@ -42,7 +42,11 @@ def run(args: argparse.Namespace) -> None:
     foreign = args.map.suffix.lower() in MAP_SUFFIXES
     map, data, max_age = _foreign(args) if foreign else _saved(args)
     if args.max_age is not None:
-        max_age = None if args.max_age == "auto" else Experiment.of(max_age=args.max_age).max_age
+        max_age = (
+            None
+            if args.max_age in ("none", "auto")
+            else Experiment.of(max_age=args.max_age).max_age
+        )
     measured = topography(map, data.values, max_age, finite=data.finite)
     print_report(data, measured, args.json)
 

@@ -28,4 +28,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     check_writable(args.output, [args.session, *args.data])
     session = Session.load(args.session)
-    place(session.run, data_from(args, like=session.data), args.output, clusters=args.clusters)
+    place(session.run, data_from(args, like=session.run.data), args.output, clusters=args.clusters)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gridlab.commands.terminal import Files
 from gridlab.errors import GridlabError
 from gridlab.lab.papers.claims import SHARE_OF_SEEDS
 from gridlab.lab.papers.gallery import entries
@@ -22,7 +23,7 @@ _COLUMNS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--landsat", nargs="+", type=Path, metavar="FILE", help="a scene, or its one-band files"
+        "--landsat", nargs="+", action=Files, metavar="FILE", help="a scene, or its one-band files"
     )
     parser.add_argument("--speech", nargs=1, type=Path, metavar="FILE", help="a table of spectra")
     parser.add_argument(

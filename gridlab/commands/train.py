@@ -14,12 +14,16 @@ from gridlab.errors import GridlabError
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session, holds_session
+from gridlab.lab.storage.session_file import handiwork
 from gridlab.training.state import Moment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE.gridlab", help="save the session"
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace a session that holds snapshots or names"
     )
     add_report_options(parser)
     add_experiment_options(parser)
@@ -33,13 +37,7 @@ def run(args: argparse.Namespace) -> None:
     moments = [moment for moment, _ in args.edit] + ([args.until] if args.until else [])
     if moments != sorted(moments):
         raise GridlabError("The edits must be in the order of their moments, and before --until.")
-    if args.output:
-        check_writable(args.output, args.data)
-        if args.output.is_file() and args.output.stat().st_size and not holds_session(args.output):
-            raise GridlabError(
-                f"{args.output} is no session, and -o would replace it with one. "
-                "For a table of results, use --rows."
-            )
+    _check_output(args)
     exports = exports_from(args, args.data)
     session = Session.start(data_from(args), experiment)
     run = session.run
@@ -53,9 +51,25 @@ def run(args: argparse.Namespace) -> None:
         run.edit(edit)
     _train(run, args.until)
     if args.output:
+        _check_output(args)  # a window may have saved there meanwhile
         session.save(args.output)
     write_exports(run, exports)
     print_report(session.data, run.topography(), args.json)
+
+
+def _check_output(args: argparse.Namespace) -> None:
+    if not (path := args.output):
+        return
+    check_writable(path, args.data)
+    if not (path.is_file() and path.stat().st_size):
+        return
+    if not holds_session(path):
+        raise GridlabError(
+            f"{path} is no session, and -o would replace it with one. "
+            "For a table of results, use --rows."
+        )
+    if not args.force and (work := handiwork(path)):
+        raise GridlabError(f"{path} holds {work}. Give another name, or --force to replace it.")
 
 
 def _train(run: Run, until: Moment | None) -> None:

@@ -3,15 +3,15 @@
 import argparse
 import os
 import sys
-from pathlib import Path
 
 from gridlab.commands.starting import quick_imports
+from gridlab.commands.terminal import Files
 from gridlab.errors import GridlabError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", type=Path, metavar="FILE", help="a session or data to open"
+        "files", nargs="*", action=Files, metavar="FILE", help="a session or data to open"
     )
 
 

@@ -1,6 +1,7 @@
 """How every kernel is compiled: free of the GIL, and cached where it cannot go stale."""
 
 import hashlib
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -16,6 +17,18 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _REORDER_SUMS = {"reassoc", "contract"}
+_ROOM = 32 << 20  # bytes, several times what all the kernels take
+
+
+def _remove_damaged(folder: Path) -> None:
+    """numba raises for an entry that a power cut left short. A whole pickle ends in a full stop."""
+    for path in folder.glob("*/*.nb[ic]"):
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - 1, 0))
+            whole = file.read() == b"."
+        if not whole:
+            path.unlink(missing_ok=True)
+            (folder / "complete").unlink(missing_ok=True)
 
 
 def _cache_folder() -> Path | None:
@@ -33,10 +46,12 @@ def _cache_folder() -> Path | None:
     folder = root / f"kernels-{hashlib.sha256(sources).hexdigest()[:16]}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        _remove_damaged(folder)
+        with tempfile.TemporaryFile(dir=folder) as probe:  # numba raises where it cannot save
+            probe.write(bytes(1 << 20))
     except OSError:
         return None
-    return folder
+    return folder if shutil.disk_usage(folder).free > _ROOM else None
 
 
 CACHE = _cache_folder()

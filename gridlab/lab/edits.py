@@ -1,6 +1,5 @@
 """Changes to a run that is under way. Each is plain data, so it can be saved and replayed."""
 
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -9,9 +8,10 @@ from pydantic import Field
 from gridlab.data.components import spread_sample
 from gridlab.data.dataset import Dataset
 from gridlab.errors import GridlabError
+from gridlab.lab.painted import PaintedData
+from gridlab.lab.prepared import PreparedData
 from gridlab.training.settings import Settings
 
-PAINTED = "painted"  # the label of rows from the brush
 _PROBES = 25  # rows around which the density of the data is taken
 
 
@@ -47,24 +47,15 @@ class Stroke(Settings):
     def __str__(self) -> str:
         return "data erased" if self.erase else "data painted"
 
-    def applied(self, data: Dataset) -> Dataset:
-        """The data after the stroke. They are no longer a file's or a distribution's."""
-        if not paintable(data):
+    def applied(self, prepared: PreparedData) -> PaintedData:
+        values = prepared.data.values
+        if not paintable(prepared.data):
             raise GridlabError("Only a table or distribution with two features can be painted.")
         if self.erase:
-            keep = ~self._covers(data.values, self.dabs)
-            values, labels = data.values[keep], {name: of[keep] for name, of in data.labels.items()}
-        else:
-            new = self._fill(self._usual_rows(data.values))
-            values = np.vstack([data.values, new], dtype=data.values.dtype)
-            labels = {
-                name: np.append(of.astype(str).astype(object), [PAINTED] * len(new))
-                for name, of in data.labels.items()
-            }
-        name = data.name.removesuffix(", painted") + ", painted"
-        return replace(
-            data, values=values, labels=labels, name=name, distribution=None, source=None
-        )
+            return PaintedData(
+                prepared, np.flatnonzero(self._covers(values, self.dabs)), np.empty((0, 2))
+            )
+        return PaintedData(prepared, np.empty(0, np.int64), self._fill(self._usual_rows(values)))
 
     def _covers(self, points: np.ndarray, dabs: Any) -> np.ndarray:
         inside = np.zeros(len(points), bool)

@@ -1,7 +1,5 @@
 """An experiment: everything that a run depends on besides its data."""
 
-from typing import Any
-
 from pydantic import Field
 
 from gridlab.data.scaling import ScalingMethod
@@ -25,6 +23,7 @@ class Experiment(Settings):
         "Maximum age",
         "A link ages each time one of its units wins, and is dropped past this age, a_max. "
         "Φ then judges only the dense part of the data. Without it, links never age.",
+        unset="none",
         ge=0,
         le=10**9,
     )
@@ -51,10 +50,14 @@ class Experiment(Settings):
             return True
         return any(marked(type(old), name, "fresh") for name in old.differences(new))
 
-    def titled(self) -> dict[str, Any]:
-        """Every setting under the name that the window gives it."""
-        titled: dict[str, Any] = {"Method": METHODS[self.training.kind].title}
+    def titled(self) -> dict[str, str]:
+        """Every setting that has an effect, under the name that the window gives it."""
+        titled = {"Method": METHODS[self.training.kind].title}
         for group in (self.training, self):
             fields = type(group).model_fields
-            titled |= {title: value for name, value in group if (title := fields[name].title)}
+            titled |= {
+                title: group.shown(name)
+                for name in fields
+                if (title := fields[name].title) and group.applies(name)
+            }
         return titled

@@ -1,12 +1,11 @@
 """Measures for display. They have their own random stream and never steer training."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gridlab.data.distributions import DISTRIBUTIONS
+from gridlab.data.distributions import DEFAULT_ROWS, DISTRIBUTIONS
 from gridlab.lab.prepared import PreparedData
 from gridlab.maps.map import Map
 from gridlab.measures.catalogue import MEASURES, Figures, Measure, figures_of
@@ -21,6 +20,20 @@ _LIVE_UNITS = 1100
 def history_measures() -> dict[str, Measure[Any]]:
     """What a history can hold: the map's measures, and those of every method's states."""
     return MEASURES | {each.key: each for method in METHODS.values() for each in method.measures}
+
+
+class _FurtherRows:
+    """More rows of a distribution: the same ones for every map, however they are asked for."""
+
+    def __init__(self, name: str) -> None:
+        self._draw, self._rng = DISTRIBUTIONS[name].draw, np.random.default_rng([0, 0, 1])
+        self._left = self._draw(self._rng, DEFAULT_ROWS)
+
+    def draw(self, rows: int) -> np.ndarray:
+        blocks = range(len(self._left), rows, DEFAULT_ROWS)
+        values = np.vstack([self._left, *(self._draw(self._rng, DEFAULT_ROWS) for _ in blocks)])
+        self._left = values[rows:]
+        return values[:rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +58,21 @@ class Measurement:
 
     @classmethod
     def full(
-        cls, map: Map, state: State[Any], prepared: PreparedData, max_age: int | None
+        cls,
+        map: Map,
+        state: State[Any],
+        prepared: PreparedData,
+        max_age: int | None,
+        least_rows: int = 0,
     ) -> "Measurement":
         """On every row, and on as many more as a distribution needs. The slow measures wait."""
         data = prepared.data
         if data.distribution in DISTRIBUTIONS:
-            rng = np.random.default_rng([state.settings.seed, state.samples, 1])
-            draw = partial(DISTRIBUTIONS[data.distribution].draw, rng)
-            measured = settled_topography(map, data.values, draw, max_age)
+            rows = _FurtherRows(data.distribution)
+            values = data.values
+            if least_rows > len(values):
+                values = np.vstack([values, rows.draw(least_rows - len(values))])
+            measured = settled_topography(map, values, rows.draw, max_age)
         else:
             measured = topography(map, data.values, max_age, finite=data.finite)
         return cls(state, measured, None, figures_of(measured, slow=False))

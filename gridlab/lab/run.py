@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.distributions import DISTRIBUTIONS
 from gridlab.data.scaling import default_scaling
 from gridlab.errors import GridlabError
 from gridlab.lab.edits import Drag, Edit, Retune, Stroke
@@ -41,6 +42,8 @@ class Run:
         self.leaf = self.segment = timeline.segments[0]
         self.state = self.segment.states[0]
         self._undone: list[Segment] = []
+        self.least_rows = 0  # a distribution is measured on so many, to match another figure
+        self._measured: Measurement | None = None
 
     @classmethod
     def start(cls, data: Dataset | PreparedData, experiment: Experiment) -> "Run":
@@ -72,6 +75,20 @@ class Run:
         return self.first.model_copy(update={"training": self.segment.settings})
 
     @property
+    def trained(self) -> Experiment:
+        """What the last step was taken under, with automatic values filled in."""
+        settings = self.segment.last_trained(self.state).states[0].settings
+        scaling = self.first.scaling or default_scaling(self.data)
+        return self.first.model_copy(update={"training": settings, "scaling": scaling})
+
+    @property
+    def edits(self) -> tuple[str, ...]:
+        """The changes that have had an effect on the present map."""
+        return tuple(
+            each.name for each in self.segment.before_idle_retunes(self.state)[0].path()[1:]
+        )
+
+    @property
     def max_age(self) -> int | None:
         return self.first.max_age
 
@@ -96,13 +113,38 @@ class Run:
         """Whether nothing would be lost with this run."""
         return not self.imported and [len(each.states) for each in self.timeline.segments] == [1]
 
+    @property
+    def untrained(self) -> bool:
+        return not self.imported and self.state.moment == Moment(0)
+
     def measure(self) -> Measurement:
         """Every measure of the present map, on all the rows."""
-        return Measurement.full(self.map, self.state, self.prepared, self.max_age).completed()
+        self._measured = self.measurement().completed()
+        return self._measured
+
+    def measurement(self) -> Measurement:
+        """The same without the slow measures. It is taken once, so one map has one Φ."""
+        if not (self._measured and self.is_current(self._measured)):
+            self._measured = Measurement.full(
+                self.map, self.state, self.prepared, self.max_age, self.least_rows
+            )
+        return self._measured
+
+    def forget_measurement(self) -> None:
+        self._measured = None  # it is as long as the data
+
+    def is_current(self, measurement: Measurement) -> bool:
+        """Whether it is of the present map, on all the rows."""
+        measured = measurement.topography
+        rows = max(
+            len(self.data.values), self.least_rows if self.data.distribution in DISTRIBUTIONS else 0
+        )
+        same = measurement.state is self.state and measured.max_age == self.max_age
+        return same and measurement.rows is None and measured.evidence.rows >= rows
 
     def topography(self) -> Topography:
         self.prepared.check_present()
-        return Measurement.full(self.map, self.state, self.prepared, self.max_age).topography
+        return self.measurement().topography
 
     def clusters(self) -> Clusters:
         return self.cluster_tree(self.state).clusters(self.first.coarseness, self.first.n_clusters)
@@ -211,9 +253,17 @@ class Run:
         self.seek(stops[-1])
 
     def go_to(self, segment: Segment, state: State[Any]) -> None:
-        if segment not in self.leaf.path():
-            self.leaf = segment
+        """Stay on the present branch, if it leads through there."""
         self.segment, self.state = segment, state
+        if segment not in self.leaf.path() or (
+            (following := self._next_segment()) and following.start < state.moment
+        ):
+            self.leaf = segment
+
+    def return_to(self, segment: Segment, state: State[Any]) -> None:
+        """Go there, on the branch that has no later edit."""
+        self.leaf = segment
+        self.go_to(segment, state)
 
     def switch_branch(self, number: int) -> None:
         self.leaf = self.timeline.segments[number]
@@ -234,7 +284,7 @@ class Run:
             case Drag():
                 state = replace(state, weights=self._dragged(edit))
             case Stroke():
-                prepared = PreparedData(edit.applied(self.data), prepared.transform)
+                prepared = edit.applied(prepared)
                 _check_near(prepared.rows.values)
                 self.prepared.release()
                 # Painted data are no distribution, but they must not be scaled anew for that.

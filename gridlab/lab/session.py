@@ -1,34 +1,31 @@
 """A session: the open run, its snapshots and the view, which are saved together."""
 
-import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.read import Paths
+from gridlab.errors import FileChanged
 from gridlab.lab.edits import Retune
 from gridlab.lab.experiment import Experiment
+from gridlab.lab.files import check_writable
 from gridlab.lab.measurement import Measurement
 from gridlab.lab.prepared import PreparedData
 from gridlab.lab.run import Run
-from gridlab.lab.snapshot import Snapshot
+from gridlab.lab.snapshot import Snapshot, method_of, traits_of
 from gridlab.lab.storage import referred_data, session_file
-from gridlab.lab.storage.archive import DOCUMENT
-from gridlab.maps.lattice import Regular
+from gridlab.lab.storage.archive import DOCUMENT, contents_of
 from gridlab.maps.map import Map
-from gridlab.training.methods import METHODS
 
 SUFFIX = ".gridlab"
 
 
 def holds_session(path: Path) -> bool:
     """Whether a file is meant as a session, even if it was saved under another suffix."""
-    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as file:
-        if DOCUMENT in file.namelist():
-            return True
-    return path.suffix.lower() == SUFFIX
+    return DOCUMENT in (contents_of(path) or ()) or path.suffix.lower() == SUFFIX
 
 
 class Session:
@@ -43,6 +40,7 @@ class Session:
         self.rival = rival  # a second run that plays beside the first
         self.snapshots = list(snapshots)
         self.view = view or {}  # the window's own choices, as JSON
+        self._files: dict[Path, object] = {}  # what each held when it was opened or saved
 
     @classmethod
     def start(cls, data: Dataset, experiment: Experiment) -> "Session":
@@ -51,18 +49,30 @@ class Session:
     @classmethod
     def load(cls, path: str | PathLike[str], *, find_data: bool = True) -> "Session":
         """Open a saved session. Large data are read from their own file, if it can be found."""
+        held = contents_of(Path(path))
         session = cls(*session_file.read(Path(path)))
+        session._files[Path(path).resolve()] = held
         if find_data:
             referred_data.find(session.prepared_sets(), Path(path).parent)
         return session
 
-    def save(self, path: str | PathLike[str], *, data_folder: Path | None = None) -> None:
+    def save(
+        self, path: str | PathLike[str], *, force: bool = False, data_folder: Path | None = None
+    ) -> None:
         """Write the session whole, or leave the earlier file as it was.
 
+        A file that has changed since this session opened or saved it is replaced only by `force`.
         With `data_folder`, the folder of `path`, data sets go into files of their own, once each.
         """
-        contents = session_file.Contents(self.run, self.rival, self.snapshots, self.view)
-        session_file.write(Path(path), contents, data_folder)
+        file = Path(path)
+        check_writable(file)
+        known = self._files.get(file.resolve())
+        if not force and known and contents_of(file) not in (known, None):
+            raise FileChanged(
+                f"{file.name} has changed since it was opened, and saving would lose those changes."
+            )
+        session_file.write(file, self._contents, data_folder)
+        self._files[file.resolve()] = contents_of(file)
 
     @property
     def map(self) -> Map:
@@ -71,16 +81,23 @@ class Session:
 
     @property
     def data(self) -> Dataset:
+        """All the rows. It raises while they are in a file that has not been found."""
+        self.run.prepared.check_present()
         return self.run.data
 
+    @property
+    def _contents(self) -> session_file.Contents:
+        return session_file.Contents(self.run, self.rival, self.snapshots, self.view)
+
     def runs(self) -> list[Run]:
-        return session_file.Contents(self.run, self.rival, self.snapshots, self.view).runs()
+        return self._contents.runs()
 
     def prepared_sets(self) -> list[PreparedData]:
-        return list({each.prepared: None for run in self.runs() for each in run.timeline.segments})
+        return self._contents.prepared_sets()
 
-    def locate_data(self, paths: Sequence[Path]) -> None:
-        referred_data.locate(self.prepared_sets(), paths)
+    def locate_data(self, paths: Paths) -> None:
+        listed = [paths] if isinstance(paths, str | PathLike) else paths
+        referred_data.locate(self.prepared_sets(), [Path(path) for path in listed])
 
     def configure(self, experiment: Experiment) -> None:
         """Take other settings: in the middle of the run where that can be, otherwise afresh."""
@@ -105,26 +122,42 @@ class Session:
         if self.rival and not _same_data(self.rival, run):
             self.drop_rival()
         in_use = [each.prepared for each in (run, self.rival) if each]
+        for other in set(self.runs()) - {run, self.rival}:
+            other.forget_measurement()
         for prepared in self.prepared_sets():
             if prepared not in in_use:
                 prepared.release()
 
     def _keep(self, run: Run) -> None:
-        """Make sure that a snapshot leads back to `run`. Its timeline then holds the rest."""
-        if not run.untouched and not any(snapshot.run is run for snapshot in self.snapshots):
-            tip = run.leaf.states[-1]
-            measurement = Measurement.live(run.map_of(tip), tip, run.leaf.prepared, run.max_age)
-            run.go_to(run.leaf, tip)
-            self.snapshots.append(Snapshot.of(run, f"Earlier run: {title(run)}", measurement))
+        """Make sure that a snapshot leads back to the run's branch. The timeline holds the rest."""
+        segment, tip = run.leaf.before_idle_retunes(run.leaf.states[-1])
+        if not run.untouched and not any(each.segment is segment for each in self.snapshots):
+            run.go_to(segment, tip)
+            note = "Kept when another run took its place."
+            self.snapshots.append(Snapshot.of(run, self._name(run), run.measure(), note))
 
-    def take_snapshot(self, name: str, measurement: Measurement | None = None) -> Snapshot:
-        self.snapshots.append(Snapshot.of(self.run, name, measurement or self.run.measure()))
+    def take_snapshot(self, name: str = "", measurement: Measurement | None = None) -> Snapshot:
+        run = self.run
+        self.snapshots.append(
+            Snapshot.of(run, name or self._name(run), measurement or run.measure())
+        )
         return self.snapshots[-1]
+
+    def _name(self, run: Run) -> str:
+        """What sets the run's present map apart from the last snapshot comes first."""
+        traits = traits_of(run.segment, run.state, run.experiment)
+        if last := self.snapshots[-1:]:
+            shared = traits_of(last[0].segment, last[0].state, last[0].experiment)
+            traits.sort(key=lambda trait: trait in shared)
+        name, taken = ", ".join(traits), {each.name for each in self.snapshots}
+        names = chain([name], (f"({number}) {name}" for number in count(2)))
+        return next(each for each in names if each not in taken)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.replace_run(snapshot.run)
         self.run.measure_as(snapshot.experiment)
-        self.run.go_to(snapshot.segment, snapshot.state)
+        self.run.return_to(snapshot.segment, snapshot.state)
+        self.run.least_rows = int(snapshot.record["rows"])
 
     def add_rival(self, experiment: Experiment) -> None:
         """Start another experiment on the same data, beside the present run."""
@@ -148,7 +181,4 @@ def _same_data(one: Run, other: Run) -> bool:
 
 
 def title(run: Run) -> str:
-    name, lattice = METHODS[run.state.settings.kind].title, run.state.lattice
-    if isinstance(lattice, Regular):
-        name += f" {lattice!r}".replace(" rectangular", "")
-    return f"{name} on {run.data.name}"
+    return f"{method_of(run.state)} on {run.data.name}"

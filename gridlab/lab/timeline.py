@@ -54,12 +54,37 @@ class Segment:
     def start(self) -> Moment:
         return self.states[0].moment
 
+    @property
+    def name(self) -> str:
+        what = str(self.edit)
+        if isinstance(self.edit, Retune) and self.edit.changes:
+            fields = type(self.settings).model_fields
+            what = ", ".join(
+                f"{fields[name].title} = {self.settings.shown(name)}"
+                for name in self.edit.changes
+                if name in fields
+            )
+        return f"Epoch {self.start.epoch}: {what}" if self.edit else "As it started"
+
     def path(self) -> list["Segment"]:
         """The segments from the root down to this one."""
         path = [self]
         while path[-1].parent:
             path.append(path[-1].parent)
         return path[::-1]
+
+    def last_trained(self, state: State[Any]) -> "Segment":
+        """The segment that took the last step to `state`, or else the first."""
+        earlier = (each for each in reversed(self.path()) if each.start < state.moment)
+        return next(earlier, self.path()[0])
+
+    def before_idle_retunes(self, state: State[Any]) -> tuple["Segment", State[Any]]:
+        """The same map, before any changes of settings that no step has followed."""
+        segment = self
+        while segment.parent and isinstance(segment.edit, Retune) and state.moment == segment.start:
+            segment = segment.parent
+            state = segment.stored_before(state.moment, lambda stored: stored.moment)
+        return segment, state
 
     def stored_before(self, limit: Any, key: Callable[[State[Any]], Any]) -> State[Any]:
         """The last stored state whose `key` is at most `limit`, or else the first."""
@@ -149,7 +174,7 @@ class Timeline:
         """The first, the present, and every segment whose end no child carries on from."""
         forks = {(segment.parent, segment.start) for segment in self.segments}
         return [
-            Branch(number, _name(segment))
+            Branch(number, segment.name)
             for number, segment in enumerate(self.segments)
             if segment in (present, self.segments[0])
             or (segment, segment.states[-1].moment) not in forks
@@ -178,16 +203,3 @@ def _marks(state: State[Any]) -> list[Mark]:
         "sigma raised": events.sigma_raised,
     }
     return [Mark(at, kind) for kind, yes in happened.items() if yes]
-
-
-def _name(segment: Segment) -> str:
-    what = str(segment.edit)
-    if isinstance(segment.edit, Retune) and segment.edit.changes:
-        fields = type(segment.settings).model_fields
-        changes = segment.edit.changes.items()
-        what = ", ".join(
-            f"{fields[name].title} = {'auto' if to is None else to}"
-            for name, to in changes
-            if name in fields
-        )
-    return f"Epoch {segment.start.epoch}: {what}" if segment.edit else "As it started"

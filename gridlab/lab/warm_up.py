@@ -69,7 +69,7 @@ class WarmUp:
                 else [sys.executable, "-P", "-m", "gridlab"]
             )
             self._child = subprocess.Popen(
-                [*program, "compile"], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+                [*program, "compile", "--attended"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
             )
             self._listener = threading.Thread(target=self._listen, args=[self._child.stdout])
             self._listener.start()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gridlab.errors import GridlabError
-from gridlab.maps.shapes import MAX_UNITS
+from gridlab.maps.shapes import MAX_UNITS, format_shape
 
 MAX_EPOCHS = 1_000_000
 MAX_SEED = 2**32 - 1
@@ -19,13 +19,19 @@ def setting(
     fresh: bool = False,
     advanced: bool = False,
     when: dict[str, Any] | None = None,
+    unset: str = "auto",
     **limits: Any,
 ) -> Any:
-    """Declare a setting. A `fresh` one cannot change during a run; None stands for automatic.
+    """Declare a setting. A `fresh` one cannot change during a run; None is shown as `unset`.
 
     With `when`, it has an effect only while the named settings have the given values.
     """
-    extra: dict[str, Any] = {"fresh": fresh, "advanced": advanced, "when": when or {}}
+    extra: dict[str, Any] = {
+        "fresh": fresh,
+        "advanced": advanced,
+        "when": when or {},
+        "unset": unset,
+    }
     return Field(default, title=title, description=help, json_schema_extra=extra, **limits)
 
 
@@ -67,6 +73,25 @@ class Settings(BaseModel):
         """Whether a setting has any effect beside the others."""
         extra: Any = type(self).model_fields[name].json_schema_extra
         return all(getattr(self, other) == value for other, value in extra["when"].items())
+
+    @classmethod
+    def unset(cls, name: str) -> str:
+        """What None stands for in a setting."""
+        extra: Any = cls.model_fields[name].json_schema_extra
+        return extra["unset"]
+
+    def shown(self, name: str) -> str:
+        """A setting's value, for people."""
+        match value := getattr(self, name):
+            case None:
+                return self.unset(name)
+            case bool():
+                return "yes" if value else "no"
+            case float():
+                return f"{value:.6g}"
+            case tuple():
+                return format_shape(value)
+        return str(value)
 
     def differences(self, other: "Settings") -> dict[str, Any]:
         """The values of `other` that are not these."""

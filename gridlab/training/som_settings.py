@@ -79,6 +79,7 @@ class SomSettings(TrainingSettings):
         "Guide's maximum age",
         "The links that guide σ are dropped past this age, a_max, so that folds which only thin "
         "noise makes do not raise σ. Without it, they never age.",
+        unset="none",
         advanced=True,
         ge=0,
         le=10**9,

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PyQt6.QtCore import QTimer
+from PyQt6.QtCore import QEvent, QTimer, pyqtSignal
+from PyQt6.QtGui import QFileOpenEvent
 from PyQt6.QtWidgets import QApplication
 
 from gridlab.lab.run import Run
@@ -15,8 +16,17 @@ from gridlab.ui.messages import explain, start_log, warn
 from gridlab.ui.window import MainWindow
 
 
-def create_application() -> QApplication:
-    application = QApplication(sys.argv[:1])
+class Application(QApplication):
+    opened = pyqtSignal(list)  # files from the Finder, which passes no arguments
+
+    def event(self, event: QEvent | None) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.opened.emit([Path(event.file())])
+        return super().event(event)
+
+
+def create_application() -> Application:
+    application = Application(sys.argv[:1])
     application.setApplicationName("gridlab")
     application.setDesktopFileName("gridlab")
     application.setWindowIcon(application_icon())
@@ -37,6 +47,7 @@ def run_application(files: Sequence[Path], as_command: Callable[[Run], str]) -> 
     pulse = QTimer(window)  # Python sees a signal only while it runs
     pulse.timeout.connect(lambda: None)
     pulse.start(250)
+    application.opened.connect(window.documents.open)
     window.show()
     window.start(files)
     code = application.exec()

@@ -11,6 +11,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import DISTRIBUTIONS, generate
 from gridlab.data.examples import load_example
 from gridlab.data.scaling import ScalingMethod, default_scaling
+from gridlab.errors import FileChanged
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.importing import imported_session
 from gridlab.lab.session import SUFFIX, Session, holds_session
@@ -20,6 +21,7 @@ from gridlab.ui.dialogs.foreign_map import ForeignMapDialog
 from gridlab.ui.dialogs.open_data import OpenDataDialog
 from gridlab.ui.files import choose_to_open, choose_to_save, preferences
 from gridlab.ui.messages import ask, open_dialog, warn
+from gridlab.ui.recovery import offer_recovery
 from gridlab.ui.worker import Worker
 from gridlab.workbench.workbench import Workbench
 
@@ -79,7 +81,7 @@ class Documents:
                 lambda: _remembered(paths, Session.load(paths[0])),
                 "Opening the session",
                 paths[0],
-                lambda _: self._ask_for_data(),
+                lambda _: self._opened(paths[0]),
             )
         elif ".cod" in suffixes:
             self._open_map(
@@ -89,7 +91,8 @@ class Documents:
         else:
             self._preview(partial(self._start_on, paths), paths=list(paths))
 
-    def _ask_for_data(self) -> None:
+    def _opened(self, path: Path) -> None:
+        offer_recovery(self._window, self._worker, path)
         if (display := self._worker.display) and display.absent:
             text = (
                 f"This session refers to the data file {display.frame.data.name}, which has moved "
@@ -214,12 +217,26 @@ class Documents:
                 self._window, "Save the session", name, [SUFFIX], partial(self._save_to, then=then)
             )
 
-    def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
-        def save(bench: Workbench) -> None:
-            bench.save(path)
+    def _save_to(self, path: Path, then: Callable[[], object] | None, force: bool = False) -> None:
+        def save(bench: Workbench) -> str | None:
+            try:
+                bench.save(path, force)
+            except FileChanged as change:
+                return str(change)
             _remembered([path], bench.session)
+            return None
 
-        self._worker.submit(save, "Saving", then=lambda _: then and then(), essential=True)
+        def saved(change: str | None) -> None:
+            if change:
+                answers = {
+                    "Save As…": partial(self.save_as, then),
+                    "Replace": partial(self._save_to, path, then, force=True),
+                }
+                ask(self._window, change, answers)
+            elif then:
+                then()
+
+        self._worker.submit(save, "Saving", then=saved, essential=True)
 
 
 def local_files(urls: Sequence[Any]) -> list[Path]:

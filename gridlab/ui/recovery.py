@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import QWidget
 from gridlab.lab.session import Session
 from gridlab.ui.messages import ask
 from gridlab.ui.worker import Worker
-from gridlab.workbench.autosave import AUTOSAVE
+from gridlab.workbench.autosave import AUTOSAVE, is_copy_of
 
 
 def _root() -> Path:
@@ -41,15 +41,16 @@ class RecoveryFolder:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def offer_recovery(window: QWidget, worker: Worker) -> None:
-    """Offer the newest work that a crash left. Older work is offered at a later start."""
+def offer_recovery(window: QWidget, worker: Worker, session: Path | None = None) -> None:
+    """Offer the newest work that a crash left, of `session` if given. The rest waits its turn."""
     left = []
     # A folder with neither file may be one that another window is just making.
     for folder in {
         file.parent for name in ("lock", AUTOSAVE) for file in _root().glob(f"*/{name}")
     }:
         if (recovery := RecoveryFolder(folder)).held and (folder / AUTOSAVE).exists():
-            left.append(((folder / AUTOSAVE).stat().st_mtime, recovery))
+            if session is None or is_copy_of(folder, session):
+                left.append(((folder / AUTOSAVE).stat().st_mtime, recovery))
         elif recovery.held:
             recovery.remove()
     if not left:
@@ -63,5 +64,6 @@ def offer_recovery(window: QWidget, worker: Worker) -> None:
         )
 
     when = datetime.fromtimestamp(saved)
-    text = f"gridlab did not close normally. Recover the work of {when:%d %B, %H:%M}?"
+    work = f"unsaved work on {session.name}" if session else "work"
+    text = f"gridlab did not close normally. Recover the {work} of {when:%d %B, %H:%M}?"
     ask(window, text, {"Recover": recover, "Discard": recovery.remove}, "Later")

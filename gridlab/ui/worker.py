@@ -43,6 +43,7 @@ class Worker(QThread):
 
     def __init__(self, autosave_folder: Path | None) -> None:
         super().__init__()
+        self.setStackSize(16 << 20)  # macOS gives a QThread 512 KB, too little for a compile
         self.display: Display | None = None
         self.label = ""  # of the long job at hand
         self.fraction: float | None = None

@@ -91,12 +91,13 @@ class Player:
     def align(self) -> None:
         """Bring the rival to as many samples as the run in front has seen."""
         run, rival = self.session.run, self.session.rival
-        if (
-            rival
-            and not rival.prepared.absent
-            and not (run.finished and rival.state.samples > run.state.samples)
-        ):
+        if not rival or rival.prepared.absent:
+            return
+        farthest = rival.leaf.states[-1]
+        if not run.finished or farthest.samples <= run.state.samples:
             rival.seek_sample(run.state.samples)
+        else:  # past the end of the run in front, the rival goes on alone
+            rival.go_to(rival.leaf, farthest)
 
     def step(self, stride: Stride) -> Iterator[None]:
         self.pause()

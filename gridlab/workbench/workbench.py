@@ -77,12 +77,21 @@ class Workbench:
 
     def next_task(self) -> Callable[[], object] | None:
         """The next measure that a session at rest lacks, the present ones before the history."""
+        self._match_rows(self._all_presenters())
         presenters = sorted(
             self._all_presenters(), key=lambda each: each.measurer.full_measurement is not None
         )
         return next(
             filter(None, (each.measurer.next_task(self.choices) for each in presenters)), None
         )
+
+    @staticmethod
+    def _match_rows(presenters: list[Presenter]) -> None:
+        """Maps that stand side by side are measured on the same rows of a distribution."""
+        measurements = filter(None, (each.measurer.full_measurement for each in presenters))
+        rows = max((each.topography.evidence.rows for each in measurements), default=0)
+        for presenter in presenters if len(presenters) > 1 else []:
+            presenter.run.least_rows = max(presenter.run.least_rows, rows)
 
     # Commands
 
@@ -132,15 +141,15 @@ class Workbench:
         session.run.prepared.check_present()
         session.add_rival(session.run.experiment.changed(training=training))
         self.player.align()
+        if session.run.finished:
+            self.player.finish()
 
     def take_snapshot(self) -> None:
         """Its measures are on all the rows, unless that would hold up a playing run."""
-        session, run = self.session, self.session.run
+        run, live = self.session.run, None
         if self.player.speed:
-            measurement = Measurement.live(run.map, run.state, run.prepared, run.max_age)
-        else:
-            measurement = (self.presenter().measurer.full_measurement or run.measure()).completed()
-        session.take_snapshot(f"Snapshot {len(session.snapshots) + 1}", measurement)
+            live = Measurement.live(run.map, run.state, run.prepared, run.max_age)
+        self.session.take_snapshot(measurement=live)
 
     def rename_snapshot(self, number: int, name: str, note: str) -> None:
         for snapshot in self.cards.find(number):
@@ -155,16 +164,23 @@ class Workbench:
         for snapshot in self.cards.find(*numbers):
             self.session.snapshots.remove(snapshot)
 
-    def snapshot_frame(self, number: int | None) -> Frame:
-        """A snapshot with all its measures; for None, the present."""
-        run = copy.copy(self.session.run)  # another cursor on the same timeline
+    def snapshot_frames(self, *numbers: int | None) -> list[Frame]:
+        """Snapshots with all their measures, on the same rows; for None, the present."""
+        presenters = [Presenter(self._cursor(number)) for number in numbers]
+        while any(each.measurer.full_measurement is None for each in presenters):
+            for presenter in presenters:
+                presenter.measurer.settle(self.choices)
+            self._match_rows(presenters)
+        return [each.frame(self.choices, playing=False) for each in presenters]
+
+    def _cursor(self, number: int | None) -> Run:
+        """Another cursor on the timeline of a snapshot, or of the present."""
+        run = copy.copy(self.session.run)
         for snapshot in [] if number is None else self.cards.find(number):
             run = copy.copy(snapshot.run)
-            run.first = snapshot.experiment
-            run.go_to(snapshot.segment, snapshot.state)
-        presenter = Presenter(run)
-        presenter.measurer.settle(self.choices)
-        return presenter.frame(self.choices, playing=False)
+            run.first, run.least_rows = snapshot.experiment, int(snapshot.record["rows"])
+            run.return_to(snapshot.segment, snapshot.state)
+        return run
 
     def film(self, count: int) -> list[Frame]:
         """Frames at even steps from the start of the present branch to as far as it has come."""
@@ -178,14 +194,14 @@ class Workbench:
             report(number / count)
         return frames
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, force: bool = False) -> None:
         check_writable(path, source_paths(self.session.run))
-        self.write(path)
+        self.write(path, force=force)
         self.path, self._saved = path, self.fingerprint()
 
-    def write(self, path: Path, data_folder: Path | None = None) -> None:
+    def write(self, path: Path, data_folder: Path | None = None, force: bool = True) -> None:
         self.session.view = self.choices.model_dump()
-        self.session.save(path, data_folder=data_folder)
+        self.session.save(path, force=force, data_folder=data_folder)
 
     def mark_unsaved(self) -> None:
         self._saved = None

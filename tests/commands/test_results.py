@@ -30,7 +30,9 @@ def test_measure_agrees_with_train(gridlab, folder, age):
     np.save("map.npy", scaled.reshape(4, 5, 3))
     saved(specimens().iloc[:, ::-1], folder / "turned.csv")
     assert json.loads(gridlab("measure run.gridlab turned.csv --json")) == report
-    assert json.loads(gridlab(f"measure map.cod in.csv --json {age}")) == report
+    assert json.loads(gridlab(f"measure map.cod in.csv --json {age}")) == pytest.approx(
+        report, rel=1e-14
+    )
     foreign = json.loads(gridlab(f"measure map.npy in.csv --json --scaling standardise {age}"))
     for name in ("phi0", "quantization_error", "topographic_product"):
         assert foreign[name] == pytest.approx(report[name])
@@ -56,7 +58,7 @@ def test_place_reads_categories_as_training_did(gridlab, folder):
         ("place run.gridlab short.csv -o short.csv", "never overwrites"),
         ("place run.gridlab in.csv -o run.gridlab", "never overwrites"),
         ("place run.gridlab in.csv -o out.tif", ".csv or .parquet"),
-        ("place run.gridlab cross -o out.csv", "length, mass, age"),
+        ("place run.gridlab cross -o out.csv", '"length", "mass", "age"'),
         ("measure run.gridlab short.csv", "mass"),
         ("measure run.gridlab in.csv --scaling range", "its own"),
         ("measure run.gridlab in.csv --max-age -1", "Maximum age"),

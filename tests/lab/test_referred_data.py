@@ -59,14 +59,14 @@ def test_the_data_are_read_from_where_they_were(session, path):
 def test_data_beside_the_session_are_found(session, source, path):
     source.rename(beside := path.with_name(source.name))
     found = Session.load(path)
-    assert found.data.source.paths == (beside,)
+    assert found.run.data.source.paths == (beside,)
     assert_resumes_as(session, found)
 
 
 @pytest.mark.parametrize("folder", ["C:\\Users\\data\\", "/" + "x" * 300 + "/"], ids=["C:", "long"])
 def test_a_path_from_another_system_leads_beside_the_session(session, source, path, folder):
     found = Session.load(path, find_data=False)
-    foreign = replace(found.data.source, paths=(Path(folder + source.name),))
+    foreign = replace(found.run.data.source, paths=(Path(folder + source.name),))
     for prepared in found.prepared_sets():
         prepared.data = replace(prepared.data, source=foreign)
     found.save(path := source.with_name("run.gridlab"))
@@ -78,7 +78,7 @@ def test_without_its_data_the_map_opens_but_does_not_train(session, source, path
     spoil(source)
     found, shown = Session.load(path), []
     Workbench(found, shown.append).publish()
-    assert shown[0].absent and len(found.data.values) == 100
+    assert shown[0].absent and len(found.run.data.values) == 100
     np.testing.assert_array_equal(found.map.weights, session.map.weights)
     with pytest.raises(GridlabError, match="has moved or changed"):
         found.run.advance()

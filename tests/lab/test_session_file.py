@@ -20,6 +20,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError
 from gridlab.lab.edits import Retune
+from gridlab.lab.painted import lineage
 from gridlab.lab.session import Session
 from gridlab.lab.storage import runs as run_storage
 from gridlab.lab.storage.schema import VERSION
@@ -50,12 +51,12 @@ def path(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def saved(session, path):
-    session.save(path)
+    session.save(path, force=True)
     return path.read_bytes()
 
 
 def reopened(session, path, **options):
-    session.save(path, **options)
+    session.save(path, force=True, **options)
     return Session.load(path)
 
 
@@ -65,7 +66,7 @@ def use(session, path):
     bench.publish()
     for run in session.runs():
         session.run, session.rival = run, None
-        bench.snapshot_frame(None)  # takes every measure
+        bench.snapshot_frames(None)  # takes every measure
         for _ in range(0 if run.prepared.absent else 4):
             run.advance()
         bench.publish()
@@ -99,7 +100,7 @@ def test_data_beside_a_session_are_written_once(session, tmp_path):
     session.save(tmp_path / "a.gridlab", data_folder=tmp_path)
     first = {each: each.stat().st_ino for each in tmp_path.glob("*.data")}
     again = reopened(session, tmp_path / "a.gridlab", data_folder=tmp_path)
-    assert len(first) == len({prepared.data for prepared in session.prepared_sets()})
+    assert len(first) == len({lineage(each)[0].data for each in session.prepared_sets()})
     assert {each: each.stat().st_ino for each in tmp_path.glob("*.data")} == first
     assert facts(again) == facts(session)
 

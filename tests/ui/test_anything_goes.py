@@ -34,6 +34,15 @@ def test_every_control_in_the_middle_of_a_run(user):
     use_each(Wanderer(user, 0), keep_playing)
 
 
+def check_snapshots(session):
+    """Each has the settings of the state that its last step led to."""
+    for snapshot in list(session.snapshots):
+        segment = snapshot.segment
+        while segment.parent and segment.states[0].moment == snapshot.state.moment:
+            segment = segment.parent
+        assert snapshot.experiment.training == segment.settings
+
+
 def test_a_random_walk_of_2000_actions(user, tmp_path):
     gappy = write_table(tmp_path / "gappy.csv", 90, 2)
     gappy.write_text(gappy.read_text() + "\n,,a\n1.5,,b\n")
@@ -49,5 +58,6 @@ def test_a_random_walk_of_2000_actions(user, tmp_path):
     wanderer = Wanderer(user, 0, [*files, user.save_as(tmp_path / "run.gridlab")])
     for _ in range(2000):
         wanderer.step()
+        check_snapshots(user.display.session)
     wanderer.rest()
     assert not wanderer.faults()

@@ -191,7 +191,7 @@ def test_a_som_and_igg_step_side_by_side(launch, tmp_path):
     assert "B. " in user.window.phi.report.text.toPlainText()
     user.press("Side by Side")
     assert user.display.rival is None
-    assert [card.name for card in user.display.snapshots] == ["Earlier run: SOM 10×10 on Cross"]
+    assert [card.name for card in user.display.snapshots] == ["SOM 10×10, epoch 10, Cross"]
 
 
 def test_a_dragged_unit_folds_the_map_and_training_repairs_it(launch, tmp_path):

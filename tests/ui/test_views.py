@@ -224,7 +224,7 @@ def test_snapshots_survive_other_methods_and_columns_and_can_be_compared(analyst
     assert len(user.frame.data.features) == 4
     assert [card[1:3] for card in user.display.snapshots] == [
         ("<b>sheet</b>", "all five"),
-        ("Snapshot 2", ""),
+        (f"IGG, epoch {user.frame.state.moment.epoch}, table", ""),
     ]
     assert "&lt;b&gt;sheet" in pane.list.item(0).toolTip()
     assert not pane.list.item(0).icon().isNull()

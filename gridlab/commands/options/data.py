@@ -3,9 +3,9 @@
 import argparse
 import sys
 import warnings
-from pathlib import Path
 
 from gridlab.commands.options.reading import add_reading_options, reading_options
+from gridlab.commands.terminal import Files
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import DEFAULT_ROWS, DISTRIBUTIONS, generate
 from gridlab.data.examples import EXAMPLES
@@ -18,7 +18,7 @@ from gridlab.errors import GridlabError
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     names = ", ".join([*DISTRIBUTIONS, *EXAMPLES])
     help = f"a data file, the one-band files of an image, or one of: {names}"
-    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help=help)
+    parser.add_argument("data", nargs="+", action=Files, metavar="DATA", help=help)
     group = parser.add_argument_group("drawing from a distribution")
     group.add_argument("--draw", type=int, metavar="ROWS", help=f"Default: {DEFAULT_ROWS}.")
     group.add_argument("--draw-seed", type=int, metavar="N", help="Default: 0.")

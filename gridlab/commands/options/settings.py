@@ -16,6 +16,11 @@ def _fields(model: Any) -> dict[str, FieldInfo]:
     return {name: field for name, field in model.model_fields.items() if field.title}
 
 
+def _unset(name: str) -> list[str]:
+    models: list[Any] = [Experiment, *(method.settings for method in METHODS.values())]
+    return [model.unset(name) for model in models if name in _fields(model)]
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -60,7 +65,7 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
 
 def experiment_from(args: argparse.Namespace) -> Experiment:
     given = {
-        name: None if value == _AUTOMATIC else value
+        name: None if value in (_AUTOMATIC, *_unset(name)) else value
         for name, value in vars(args).items()
         if value is not None
     }

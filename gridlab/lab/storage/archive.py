@@ -6,7 +6,7 @@ import math
 import os
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -26,6 +26,15 @@ _MEMORY_A_JSON_BYTE = 40  # at worst, once it is parsed
 
 class Refusal(GridlabError):
     """A reason not to read a file, with its whole message."""
+
+
+def contents_of(path: Path) -> dict[str, int] | None:
+    """The checksum of each entry, to notice a change by. None where there is no file."""
+    if not path.is_file():
+        return None
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as file:
+        return {entry.filename: entry.CRC for entry in file.infolist()}
+    return {}
 
 
 def write_archive(path: Path, document: Any, arrays: Mapping[str, np.ndarray]) -> None:

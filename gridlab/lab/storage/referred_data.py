@@ -35,7 +35,7 @@ def sample_of(data: Dataset) -> Dataset:
 
 def find(prepared_sets: Sequence[PreparedData], folder: Path) -> None:
     """Look for absent data where they were, and then beside the session."""
-    for prepared in prepared_sets:
+    for prepared in (each for each in prepared_sets if each.absent):
         source = prepared.data.source or Source()
         # Windows' rules split at either slash, so they suit a session from any system.
         beside = [folder / PureWindowsPath(path).name for path in source.paths]

@@ -46,6 +46,10 @@ class StoredPreparation(Stored):
     unit: Annotated[FiniteFloat, Field(gt=0)]
 
 
+class StoredPainting(Stored):
+    painted_on: Count
+
+
 class StoredLattice(Stored):
     kind: str
     shape: tuple[int, ...]
@@ -103,7 +107,7 @@ class Document(Stored):
     format: Literal["gridlab session"] = "gridlab session"
     version: int = VERSION
     data: list[StoredData]
-    materials: list[StoredPreparation]
+    materials: list[StoredPreparation | StoredPainting]
     runs: Annotated[list[StoredRun], Field(min_length=1)]  # the first is in front
     rival: Count | None
     snapshots: list[StoredSnapshot]

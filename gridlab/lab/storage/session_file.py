@@ -9,6 +9,8 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.transforms import Transform
+from gridlab.errors import GridlabError
+from gridlab.lab.painted import PaintedData, lineage
 from gridlab.lab.prepared import PreparedData
 from gridlab.lab.run import Run
 from gridlab.lab.snapshot import Snapshot
@@ -29,8 +31,10 @@ from gridlab.lab.storage.schema import (
     VERSION,
     Document,
     StoredData,
+    StoredPainting,
     StoredPreparation,
     StoredSnapshot,
+    require,
 )
 
 _side_files: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
@@ -46,25 +50,38 @@ class Contents(NamedTuple):
         runs = [self.run, self.rival, *(snapshot.run for snapshot in self.snapshots)]
         return list(dict.fromkeys(filter(None, runs)))
 
+    def prepared_sets(self) -> list[PreparedData]:
+        """Each comes after the one that it was painted on."""
+        used = (each.prepared for run in self.runs() for each in run.timeline.segments)
+        return list({each: None for prepared in used for each in lineage(prepared)})
+
 
 def write(path: Path, contents: Contents, data_folder: Path | None) -> None:
-    runs = contents.runs()
-    prepared_sets = list({each.prepared: None for run in runs for each in run.timeline.segments})
-    absent = {prepared.data: prepared.absent for prepared in prepared_sets}
+    runs, prepared_sets = contents.runs(), contents.prepared_sets()
+    absent = {each.data: each.absent for each in prepared_sets if not isinstance(each, PaintedData)}
+    painted = {lineage(each)[0].data for each in prepared_sets if isinstance(each, PaintedData)}
     arrays: Arrays = {}
     data = [
-        _pack_data(each, absent[each], data_folder, arrays, f"data{number}")
+        _pack_data(each, absent[each], each in painted, data_folder, arrays, f"data{number}")
         for number, each in enumerate(absent)
     ]
+    materials: list[StoredPreparation | StoredPainting] = []
     for number, each in enumerate(prepared_sets):
+        if isinstance(each, PaintedData):
+            arrays |= {
+                f"material{number}/removed": each.removed,
+                f"material{number}/added": each.added,
+            }
+            materials.append(StoredPainting(painted_on=prepared_sets.index(each.before)))
+            continue
         arrays[f"material{number}"] = np.array([each.transform.centre, each.transform.scale])
+        materials.append(
+            StoredPreparation(data=list(absent).index(each.data), unit=each.transform.unit)
+        )
     packers = {run: RunPacker(run, contents.snapshots) for run in runs}
     document = Document(
         data=data,
-        materials=[
-            StoredPreparation(data=list(absent).index(each.data), unit=each.transform.unit)
-            for each in prepared_sets
-        ],
+        materials=materials,
         runs=[
             packers[run].pack(prepared_sets, arrays, f"run{number}")
             for number, run in enumerate(runs)
@@ -88,7 +105,7 @@ def write(path: Path, contents: Contents, data_folder: Path | None) -> None:
 
 
 def _pack_data(
-    data: Dataset, absent: bool, folder: Path | None, arrays: Arrays, prefix: str
+    data: Dataset, absent: bool, painted: bool, folder: Path | None, arrays: Arrays, prefix: str
 ) -> StoredData:
     if folder and not absent:
         name = _side_files.setdefault(data, f"{secrets.token_hex(8)}.data")
@@ -96,7 +113,7 @@ def _pack_data(
             description, own = datasets.pack(data)
             write_archive(folder / name, description, own)
         return StoredData(description={}, place="beside", file=name)
-    referred = absent or referred_data.too_large(data)
+    referred = absent or (not painted and referred_data.too_large(data))
     description, own = datasets.pack(referred_data.sample_of(data) if referred else data)
     arrays |= {f"{prefix}/{name}": array for name, array in own.items()}
     return StoredData(description=description, place="sample" if referred else "inside")
@@ -113,8 +130,12 @@ def read(path: Path) -> Contents:
             for number, each in enumerate(document.data)
         ]
         ends = [extremes(each.values) for each in data]
-        prepared_sets = []
+        prepared_sets: list[PreparedData] = []
         for number, stored in enumerate(document.materials):
+            if isinstance(stored, StoredPainting):
+                before = prepared_sets[stored.painted_on]
+                prepared_sets.append(_painted(before, archive.under(f"material{number}")))
+                continue
             transform = _transform(archive[f"material{number}"], stored.unit, ends[stored.data])
             absent = document.data[stored.data].place == "sample"
             prepared_sets.append(PreparedData(data[stored.data], transform, absent))
@@ -137,6 +158,16 @@ def read(path: Path) -> Contents:
         return Contents(
             runs[0], runs[document.rival] if document.rival else None, snapshots, document.view
         )
+
+
+def handiwork(path: Path) -> str | None:
+    """What a session holds that no command can make again, if anything."""
+    try:
+        with read_archive(path) as archive:
+            document = _document(archive, path)
+    except GridlabError:
+        return "a session that this gridlab cannot read"
+    return "snapshots" if document.snapshots else None
 
 
 def _document(archive: Archive, path: Path) -> Document:
@@ -162,6 +193,17 @@ def _unpack_data(stored: StoredData, arrays: Archive, folder: Path) -> Dataset:
         return datasets.unpack(stored.description, arrays)
     with read_archive(folder / stored.file) as own:
         return datasets.unpack(stored.description, own)
+
+
+def _painted(before: PreparedData, arrays: Archive) -> PaintedData:
+    removed, added = arrays["removed"], arrays["added"]
+    require(removed.dtype.kind == "i" and removed.ndim == 1 and not before.absent, "strokes")
+    painted = PaintedData(before, removed, added)
+    values = painted.data.values
+    require(
+        not np.isinf(values).any() and within_reach(extremes(values), before.transform), "strokes"
+    )
+    return painted
 
 
 def _transform(stored: np.ndarray, unit: float, ends: np.ndarray) -> Transform:

@@ -1,12 +1,11 @@
 """Two snapshots side by side."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QDialog, QGridLayout, QPushButton, QWidget
 
-from gridlab.maps.shapes import format_shape
+from gridlab.training.state import Phase
 from gridlab.ui.panels.maps import show_pair
 from gridlab.ui.panels.measures import PhiReport
 from gridlab.ui.panels.pane import SideBySide
@@ -18,20 +17,17 @@ from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.frame import Frame
 
 
-def _facts(frame: Frame) -> dict[str, Any]:
-    settings = frame.experiment.changed(training=frame.state.settings).titled()
-    data = {
+def _facts(frame: Frame) -> dict[str, str]:
+    return {
         "Data": frame.data.name,
-        "Rows": len(frame.data.values),
+        "Rows": f"{len(frame.data.values):,}",
         "Features": ", ".join(frame.data.features),
+        **frame.trained.titled(),
+        "Changes on the way": "; ".join(frame.edits) or "none",
+        "Stopped": "at the end"
+        if frame.phase is Phase.FINISHED
+        else f"at epoch {frame.state.progress:,.4g}",
     }
-    return (
-        data | {"Epoch": round(frame.state.progress, 2), "Samples": frame.state.samples} | settings
-    )
-
-
-def _text(value: Any) -> Any:
-    return "none" if value is None else format_shape(value) if isinstance(value, tuple) else value
 
 
 class CompareDialog(QDialog):
@@ -73,10 +69,15 @@ class CompareDialog(QDialog):
         self.report.show_measures([frame.measured for frame in frames])
 
         first, second = map(_facts, frames)
-        rows = [(key, first.get(key, "–"), second.get(key, "–")) for key in first | second]
-        rows = [row for row in rows if row[1] != row[2]] or [("Nothing", "", "")]
+        # What only one of two methods has is no difference between them.
+        rows = [
+            (key, first[key], second[key])
+            for key in first
+            if first[key] != second.get(key, first[key])
+        ]
+        rows = rows or [("Nothing", "", "")]
         self.differences.fill(
-            ["What differs", "A", "B"], len(rows), lambda row, column: _text(rows[row][column])
+            ["What differs", "A", "B"], len(rows), lambda row, column: rows[row][column]
         )
 
     def _export_button(self, name: str, view: QWidget) -> QPushButton:

@@ -107,6 +107,4 @@ class SettingsForm(QWidget):
             elif isinstance(control, QCheckBox):
                 control.setChecked(value)
             elif isinstance(control, NumberBox):
-                control.show_value(
-                    value, automatic.get(name), "none" if name.endswith("max_age") else "auto"
-                )
+                control.show_value(value, automatic.get(name), settings.unset(name))

@@ -38,6 +38,11 @@ def _thumbnail(card: SnapshotCard) -> QIcon:
     return icon
 
 
+def _figure(card: SnapshotCard) -> str:
+    rows = f"{card.record['rows']:,} {'sampled' if card.sampled else 'rows'}"
+    return f"Φ(0) {card.record['phi0']:.3g} on {rows}"
+
+
 def _details(card: SnapshotCard) -> str:
     record = card.record
     figures = (
@@ -129,10 +134,7 @@ class SnapshotsPane(Pane):
         }
         for row, (key, card) in enumerate(zip(keys, cards, strict=True)):
             if item := self.list.item(row):
-                item.setText(
-                    f"{card.name}\nepoch {int(card.record['epoch']):,} "
-                    f"· Φ(0) {card.record['phi0']:.3g}"
-                )
+                item.setText(f"{card.name}\n{_figure(card)}")
                 item.setIcon(self._icons[key])
                 item.setToolTip(tooltip(_details(card)))
         self._follow_selection()
@@ -180,8 +182,9 @@ class SnapshotsPane(Pane):
         selected = self._selected()
 
         def frames(bench: Workbench) -> object:
-            both = [(card.name, bench.snapshot_frame(card.number)) for card in selected]
-            return both if len(both) == 2 else [*both, ("Now", bench.snapshot_frame(None))]
+            named: list[tuple[str, int | None]] = [(card.name, card.number) for card in selected]
+            names, numbers = zip(*[*named, ("Now", None)][:2], strict=True)
+            return list(zip(names, bench.snapshot_frames(*numbers), strict=True))
 
         self._worker.submit(frames, "Comparing", then=self.compared.emit)
 

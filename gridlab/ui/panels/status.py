@@ -1,12 +1,13 @@
 """The status bar: where the run is, and any long work with its Cancel button."""
 
 import time
+from typing import Any
 
 from PyQt6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from gridlab.maps.lattice import Grid
 from gridlab.measures.verdict import count
-from gridlab.training.state import Phase
+from gridlab.training.state import Phase, State
 from gridlab.ui.messages import plain_label
 from gridlab.ui.panels.controls import Button
 from gridlab.ui.worker import Worker
@@ -14,6 +15,13 @@ from gridlab.workbench.display.frame import Display
 
 COMPILING = "Compiling for this processor. This happens only once"
 _PATIENCE = 0.25  # seconds; work that ends sooner is not announced
+
+
+def _sigma(state: State[Any]) -> str:
+    start, end = state.schedule.sigma
+    if isinstance(state.lattice, Grid) and not state.moment.step and start != end:
+        return f"σ {start:.3g} → {end:.3g} in an epoch"
+    return f"σ {state.schedule.at(state.samples)[0]:.3g}"
 
 
 class StatusBar(QStatusBar):
@@ -56,13 +64,19 @@ class StatusBar(QStatusBar):
         facts = [count(state.lattice.units, "unit")]
         if isinstance(state.lattice, Grid):
             facts.append(count(frame.parts, "part"))
-        facts += [count(state.samples, "sample"), f"σ {state.schedule.at(state.samples)[0]:.3g}"]
+        facts += [count(state.samples, "sample"), _sigma(state)]
         if rate:
             facts.append(
                 f"{rate / 1e6:.1f}M samples/s" if rate >= 1e6 else f"{rate:,.0f} samples/s"
             )
         elif frame.phase is Phase.FINISHED:
-            facts.append("finished")
+            rival = display.rival
+            behind = (
+                rival
+                and not display.finished
+                and f"A finished, B at epoch {rival.state.progress:,.4g}"
+            )
+            facts.append(behind or "finished")
         elif not display.playing:
             facts.append(f"next: {frame.phase.value}")
         if display.absent:

@@ -7,6 +7,7 @@ from PyQt6.QtCore import QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from gridlab.lab.measurement import history_measures
+from gridlab.lab.prepared import LIVE_ROWS
 from gridlab.measures.catalogue import Figures
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import curve, pen, to_pixels
@@ -66,6 +67,8 @@ class HistoryView(Plot):
                 points = np.column_stack([x, (y - low) / (high - low)])
                 self._curves.append((points, pen(shade, 1.6, dashed=dashed)))
         title = "Epoch of A (solid: A, dotted: B)" if rival else "Epoch"
+        if records and records[-1]["rows"] == LIVE_ROWS:
+            title += f" · on a sample of {LIVE_ROWS:,} rows"
         if title != self.getAxis("bottom").labelText:
             self.setLabel("bottom", title)
         self.redraw()

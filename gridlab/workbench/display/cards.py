@@ -5,8 +5,7 @@ from itertools import count
 import numpy as np
 
 from gridlab.data.components import principal_components
-from gridlab.lab.session import title
-from gridlab.lab.snapshot import Snapshot
+from gridlab.lab.snapshot import Snapshot, method_of
 from gridlab.workbench.display.frame import SnapshotCard
 
 _numbers = count()
@@ -31,7 +30,12 @@ class Cards:
         if points.shape[1] > 2:
             points = np.einsum("uf,af->ua", points, principal_components(points, 2).axes)
         points = np.pad(points, ((0, 0), (0, 2 - points.shape[1])))
-        about = title(snapshot.run), snapshot.record, snapshot.verdict
+        about = (
+            f"{method_of(snapshot.state)} on {snapshot.segment.prepared.data.name}",
+            snapshot.record,
+            snapshot.verdict,
+            snapshot.sampled,
+        )
         return SnapshotCard(
             next(_numbers), "", "", *about, points, snapshot.state.lattice.connections
         )

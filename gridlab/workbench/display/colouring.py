@@ -7,7 +7,7 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.lab.colours import category_colours, position_colours
-from gridlab.lab.edits import PAINTED
+from gridlab.lab.painted import PAINTED
 from gridlab.maps.map import Map
 from gridlab.training.settings import Settings
 from gridlab.workbench.display.measured import Measured

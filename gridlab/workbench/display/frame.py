@@ -58,6 +58,9 @@ class Frame:
     cluster_report: ClusterReport | None
     selected_rows: np.ndarray  # each measured row that a selected unit wins, and that unit
     parts: int
+    untrained: bool
+    trained: Experiment  # what the last step was taken under, with automatic values filled in
+    edits: tuple[str, ...]  # on the way here
 
     @property
     def batch(self) -> bool:
@@ -71,6 +74,7 @@ class SnapshotCard(NamedTuple):
     title: str
     record: Figures
     verdict: str
+    sampled: bool
     points: np.ndarray  # of the units, for a thumbnail
     connections: np.ndarray
 

@@ -36,7 +36,7 @@ class Measurer:
     def full_measurement(self) -> Measurement | None:
         """The measures of the present state on all rows, once they are there."""
         measured = self.measured
-        fits = measured and measured.settled and measured.measurement.state is self._run.state
+        fits = measured and self._run.is_current(measured.measurement)
         return measured.measurement if measured and fits else None
 
     def glance(self, choices: Choices) -> None:
@@ -68,9 +68,7 @@ class Measurer:
     def _present_task(self, choices: Choices) -> Task | None:
         run, measured = self._run, self.measured
         if measured is None or self.full_measurement is None:
-            return lambda: self._take(
-                Measurement.full(run.map, run.state, run.prepared, run.max_age), choices
-            )
+            return lambda: self._take(run.measurement(), choices)
         if measured.tree is None:
             return partial(self._add_clusters, measured)
         return None if measured.measurement.complete else partial(self._complete, measured)
@@ -88,4 +86,4 @@ class Measurer:
         self._measured = replace(measured, tree=self._run.cluster_tree(measured.measurement.state))
 
     def _complete(self, measured: Measured) -> None:
-        self._measured = replace(measured, measurement=measured.measurement.completed())
+        self._measured = replace(measured, measurement=self._run.measure())

@@ -77,6 +77,9 @@ class Presenter:
             cluster_report=self._cluster_report(measured, choices) if measured else None,
             selected_rows=selected,
             parts=int(state.lattice.parts.max()) + 1,
+            untrained=run.untrained,
+            trained=run.trained,
+            edits=run.edits,
         )
 
     def _clustered(self) -> Measured | None:

@@ -126,11 +126,11 @@ def facts(session):
             "runs": [_run(each, prepared_sets) for each in runs],
             "rival": session.rival and runs.index(session.rival),
             "snapshots": [
-                replace(
-                    each,
-                    run=runs.index(each.run),
-                    segment=each.run.timeline.segments.index(each.segment),
-                )
+                vars(each)
+                | {
+                    "run": runs.index(each.run),
+                    "segment": each.run.timeline.segments.index(each.segment),
+                }
                 for each in session.snapshots
             ],
             "view": session.view,

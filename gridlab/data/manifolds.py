@@ -63,3 +63,44 @@ def embedded(points: Points, dimensions: int, rng: Rng, rows: int) -> np.ndarray
     values = points(rng, rows)
     axes = np.linalg.qr(np.random.default_rng(0).normal(size=(dimensions, values.shape[1]))).Q
     return np.einsum("ra,fa->rf", values, axes)
+
+
+def within(
+    inside: Callable[[np.ndarray, np.ndarray], np.ndarray], rng: Rng, rows: int
+) -> np.ndarray:
+    """Uniform over the points (x, y) of the unit square that are `inside`."""
+    points = np.empty((0, 2))
+    while len(points) < rows:
+        drawn = rng.random((2 * rows, 2))
+        points = np.vstack([points, drawn[inside(*drawn.T)]])
+    return points[:rows]
+
+
+def disc(rng: Rng, rows: int) -> np.ndarray:
+    return within(lambda x, y: np.hypot(x - 0.5, y - 0.5) < 0.5, rng, rows)
+
+
+def ell(rng: Rng, rows: int) -> np.ndarray:
+    """The letter L."""
+    return within(lambda x, y: (x < 0.35) | (y < 0.35), rng, rows)
+
+
+def plate(rng: Rng, rows: int) -> np.ndarray:
+    """A plate with two round holes."""
+
+    def inside(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return (y < 0.6) & (np.hypot(np.abs(x - 0.5) - 0.22, y - 0.3) > 0.14)
+
+    return within(inside, rng, rows)
+
+
+def s_curve(rng: Rng, rows: int) -> np.ndarray:
+    """The usual one: a sheet 2 wide, bent into two arcs of three quarters of a turn."""
+    angle = 3 * np.pi * rng.uniform(-0.5, 0.5, rows)
+    height = np.sign(angle) * (np.cos(angle) - 1)
+    return np.column_stack([np.sin(angle), rng.uniform(0, 2, rows), height])
+
+
+def tube(rng: Rng, rows: int) -> np.ndarray:
+    angle = rng.uniform(0, 2 * np.pi, rows)
+    return np.column_stack([np.cos(angle), np.sin(angle), rng.uniform(0, 3, rows)])

@@ -4,18 +4,11 @@ import numpy as np
 
 from gridlab.maps.lattice import Lattice
 
-# Okabe and Ito's colour-blind-safe set, then hues from Paul Tol's muted one.
+# Okabe and Ito's colour-blind-safe set, then others that differ in both hue and lightness.
 CATEGORIES = [
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#d55e00",
-    "#f0e442",
-    "#882255",
-    "#999933",
-    "#44aa99",
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
+    *("#882255", "#5b3fd1", "#8c6d46", "#a6e8c3", "#ffc4b8", "#3d5c0f", "#c9b8ff"),
+    *("#9ccc2e", "#e6194b", "#00525c", "#e040e0", "#2ee6e6", "#7a1f00"),
 ]
 # The corners of the 2-D palette: one axis runs from blue to yellow, the other from dark to light.
 _CORNERS = np.array([[(20, 30, 120), (150, 60, 10)], [(90, 220, 255), (255, 240, 90)]], float)

@@ -1,5 +1,6 @@
 """Small controls that the panels share. Each reports only what the user does to it."""
 
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,6 +10,13 @@ from PyQt6.QtWidgets import QAbstractSpinBox, QComboBox, QToolButton
 
 from gridlab.ui.icons import icon
 from gridlab.ui.messages import tooltip
+
+
+def native(hint: str) -> str:
+    """A hint with the keys as this system names them: on macOS, Qt's Ctrl is ⌘."""
+    if sys.platform == "darwin":
+        return hint.replace("Ctrl+", "⌘").replace("Ctrl", "⌘")
+    return hint
 
 
 class Choice(QComboBox):
@@ -128,7 +136,7 @@ class Button(QToolButton):
     ) -> None:
         super().__init__()
         self.setText(text)
-        self.setToolTip(tooltip(help))
+        self.setToolTip(tooltip(native(help)))
         self.setAutoRaise(bool(picture) or toggles)
         self.setCheckable(toggles)
         self.clicked.connect(then)

@@ -1,12 +1,15 @@
 """The panes that show the map: in the input space, as a grid, as planes, and on a picture."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QScrollArea, QSlider
 
 from gridlab.lab.edits import Edit, paintable
+from gridlab.lab.grid_geometry import grid_geometry
+from gridlab.maps.shapes import format_shape
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.pane import Pane, SideBySide
@@ -16,10 +19,12 @@ from gridlab.ui.views.input_view import InputView, Tool
 from gridlab.ui.views.map_view import MapView
 from gridlab.ui.views.picture_view import PictureView
 from gridlab.ui.views.planes_view import PlanesView
+from gridlab.ui.views.tree_view import TreeView
 from gridlab.workbench.display.colouring import colourings
 from gridlab.workbench.display.frame import Display, Frame
 from gridlab.workbench.display.measured import picture_step
 from gridlab.workbench.display.projection import axis_options
+from gridlab.workbench.display.tree import has_tree
 
 _TOOLS: dict[Tool, str] = {
     "select": "Click a unit to select it; Ctrl adds, Shift draws a box. Drag to pan or turn, "
@@ -30,15 +35,34 @@ _TOOLS: dict[Tool, str] = {
 }
 
 
+def on_one_scale(frames: Sequence[Frame]) -> list[Frame]:
+    """The frames with the same colour for the same value, if they show the same quantity."""
+    ends = [frame.colouring.limits for frame in frames if frame.colouring.limits]
+    if len(ends) < 2 or len({frame.colouring.title for frame in frames}) > 1:
+        return list(frames)
+    limits = min(low for low, _ in ends), max(high for _, high in ends)
+    return [replace(frame, colouring=replace(frame.colouring, limits=limits)) for frame in frames]
+
+
 def show_pair(
     views: Sequence[MapView | PictureView], frames: Sequence[Frame | None], names: Sequence[str]
 ) -> None:
     """Show one frame, or two side by side under their names."""
+    if all(frames):
+        frames = on_one_scale(list(filter(None, frames)))
     for view, frame, name in zip(views, frames, names, strict=True):
         view.setVisible(frame is not None)
         view.heading = name if all(frames) else ""
         if frame:
             view.show_frame(frame)
+
+
+def _setting_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return format_shape(value)
+    return "auto" if value is None else str(value)
 
 
 def _show_runs(views: Sequence[MapView | PictureView], display: Display) -> None:
@@ -48,10 +72,7 @@ def _show_runs(views: Sequence[MapView | PictureView], display: Display) -> None
         first, second = (frame.experiment.titled() for frame in pair)
         differing = [key for key in first if first[key] != second.get(key)][:2]
         for index, (frame, settings) in enumerate(zip(pair, (first, second), strict=True)):
-            told = ", ".join(
-                f"{key}: {'auto' if settings.get(key) is None else settings[key]}"
-                for key in differing
-            )
+            told = ", ".join(f"{key}: {_setting_text(settings.get(key))}" for key in differing)
             alike = pair[0].title == pair[1].title and told
             names[index] = f"{'AB'[index]}: {told if alike else frame.title}"
     show_pair(views, frames, names)
@@ -67,7 +88,9 @@ class InputPane(Pane):
         self.views = self.view, InputView(rival_state)
         self.views[1].hide()
         self.view.edited.connect(edit)
-        self.picture = SideBySide(*self.views)
+        self.tree_view = TreeView(state)
+        self.tree_view.hide()
+        self.picture = SideBySide(*self.views, self.tree_view)
         self.setWidget(self.picture)
         self.axes = [
             Choice(f"The {name} axis: a principal component or a feature.", 4)
@@ -102,7 +125,16 @@ class InputPane(Pane):
             "fields",
             toggles=True,
         )
-        self.add_controls([*self.axes, self.brush, *self.tools.values(), self.links, self.fields])
+        self.tree = Button(
+            "Tree",
+            "Show the rows' minimal spanning tree, to hold the grid against.",
+            lambda on: state.choose(tree=on),
+            "tree",
+            toggles=True,
+        )
+        self.tree.hide()
+        overlays = self.links, self.fields, self.tree
+        self.add_controls([*self.axes, self.brush, *self.tools.values(), *overlays])
         self._pick_tool("select")
 
     def _pick_axis(self, index: int, key: str | None) -> None:
@@ -120,16 +152,23 @@ class InputPane(Pane):
             button.setChecked(name == tool)
 
     def refresh(self, display: Display) -> None:
-        _show_runs(self.views, display)
         frame, choices = display.frame, self._state.choices
-        if self.changed(frame.projection, choices.links, choices.fields):
+        self.tree_view.setVisible(frame.tree is not None)
+        if frame.tree is None:
+            _show_runs(self.views, display)
+        else:
+            show_pair(self.views, (None, None), ("", ""))
+            self.tree_view.show_frame(frame)
+        if self.changed(frame.projection, choices.links, choices.fields, frame.tree is None):
+            self.tree.setVisible(has_tree(frame.data))
+            self.tree.setChecked(frame.tree is not None)
             projection, options = frame.projection, axis_options(frame.data)
             for choice, key, extra in zip(
                 self.axes, [*projection.axes, None], ({}, {}, {None: "2-D"}), strict=False
             ):
                 used = projection.axes[:2] if extra else ()
                 choice.offer(extra | {k: name for k, name in options.items() if k not in used}, key)
-                choice.setVisible(len(frame.data.features) > 2)
+                choice.setVisible(len(frame.data.features) > 2 and frame.tree is None)
             self.links.setChecked(choices.links)
             self.fields.setChecked(choices.fields)
             self.fields.setEnabled(projection.whole)
@@ -151,8 +190,19 @@ class GridPane(Pane):
         self.setWidget(self.picture)
         self.colour = Choice("What the units' colours show.", 14)
         self.colour.picked.connect(lambda key: state.choose(colour=key))
-        self.text = Choice("Write on each unit the commonest label of its rows.", 9)
-        self.text.picked.connect(lambda name: state.choose(unit_labels=name))
+        self.text = Choice(
+            "What each unit shows: its weights as a picture, a line or bars, or the labels of its "
+            "rows as a pie or as text.",
+            9,
+        )
+        self.text.picked.connect(self._pick_content)
+        self.wired = Button(
+            "Connections",
+            "Draw the lattice as units and connections, instead of cells.",
+            lambda on: state.choose(wired=on),
+            "wired",
+            toggles=True,
+        )
         self.solid = Button(
             "3-D",
             "Show a lattice of three axes as a block that turns under the mouse, instead of "
@@ -161,19 +211,42 @@ class GridPane(Pane):
             "cube",
             toggles=True,
         )
-        self.add_controls([self.colour, self.text, self.solid])
+        self.add_controls([self.colour, self.text, self.wired, self.solid])
+
+    def _pick_content(self, key: str) -> None:
+        kind, _, label = key.partition(":")
+        if kind == "text":
+            self._state.choose(glyph="plain", unit_labels=label)
+        elif kind == "pies":
+            self._state.choose(glyph=kind, unit_labels=None, colour=f"label:{label}")
+        else:
+            self._state.choose(glyph=kind, unit_labels=None)
+
+    def _content(self, frame: Frame) -> str:
+        if (label := self._state.choices.unit_labels) in frame.data.labels:
+            return f"text:{label}"
+        if frame.glyphs and frame.glyphs.kind == "pies":
+            return f"pies:{frame.colouring.key.removeprefix('label:')}"
+        return frame.glyphs.kind if frame.glyphs else "plain"
 
     def refresh(self, display: Display) -> None:
         _show_runs(self.views, display)
         frame, choices = display.frame, self._state.choices
-        data, axes = frame.data, frame.map.positions.shape[1]
-        if self.changed(
-            data, frame.colouring.key, choices.unit_labels, choices.solid_lattice, axes
-        ):
+        data, axes, content = frame.data, frame.map.positions.shape[1], self._content(frame)
+        cells = not all(
+            grid_geometry(view.frame.map.lattice).wired
+            for view in self.views
+            if view.frame and not view.isHidden()
+        )
+        buttons = choices.solid_lattice, choices.wired, axes, cells
+        if self.changed(data, frame.colouring.key, content, buttons):
             self.colour.offer(colourings(data), frame.colouring.key)
-            texts = {None: "No text"} | {name: f"Text: {name}" for name in data.labels}
-            self.text.offer(texts, choices.unit_labels if choices.unit_labels in texts else None)
-            self.text.setEnabled(bool(data.labels))
+            contents = {kind: kind.title() for kind in ("plain", *frame.form.kinds)}
+            contents |= {f"pies:{name}": f"Pies: {name}" for name in frame.form.classes}
+            contents |= {f"text:{name}": f"Text: {name}" for name in data.labels}
+            self.text.offer(contents, content)
+            self.wired.setChecked(choices.wired)
+            self.wired.setVisible(cells)
             self.solid.setChecked(choices.solid_lattice)
             self.solid.setVisible(axes == 3)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PyQt6.QtCore import QLineF, QPointF, QRectF
-from PyQt6.QtGui import QFontMetricsF, QPainter
+from PyQt6.QtGui import QFont, QFontMetricsF, QPainter
 
 from gridlab.ui.views.painting import unclip
 
@@ -37,12 +37,20 @@ class Axis(pg.AxisItem):
         super().setLabel(*arguments, **style)
         self.resizeEvent()  # which centres it
 
+    def use_font(self, font: QFont) -> None:
+        self.setFont(font)
+        self.label.setFont(font)
+        self.textHeight = QFontMetricsF(font).height() + 3
+        self._adjustSize()
+        self.resizeEvent()
+
     def narrow(self) -> None:
         """Give back the room of long numbers. By itself it only grows, or it could sway."""
         self.textWidth = 30
         self._updateMaxTextSize(self.textWidth)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setFont(self.font())
         area, metrics = self.mapRectFromParent(self.geometry()), QFontMetricsF(painter.font())
         (start, end), upright = self.range, self.orientation != "bottom"
         if start == end:

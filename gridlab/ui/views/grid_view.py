@@ -1,32 +1,50 @@
 """The grid: units at their lattice positions, coloured by a chosen quantity."""
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPolygonF
 
+from gridlab.lab.grid_geometry import GridGeometry, grid_geometry
 from gridlab.maps.lattice import Grid
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
-from gridlab.ui.views import overlays
-from gridlab.ui.views.legend import paint_legend
+from gridlab.ui.views import evidence, glyphs, overlays
+from gridlab.ui.views.glide import Glide
 from gridlab.ui.views.map_view import MapView
-from gridlab.ui.views.painting import cell_image, lines, pen, unit_colours
+from gridlab.ui.views.painting import (
+    between,
+    blended,
+    boxes,
+    cell_image,
+    code,
+    contrasting,
+    haloed,
+    lines,
+    pen,
+    squares,
+    unit_colours,
+    write_at,
+)
 from gridlab.workbench.display.frame import Frame
-from gridlab.workbench.grid_geometry import GridGeometry, grid_geometry
+from gridlab.workbench.display.glyphs import Glyphs
 
 _SHAPED_UP_TO = 450  # more units than this are drawn as one image
-_SMALLEST_EXTENT = 8  # cells, so that a young grid has room to grow
+_LEAST_SIZE = QSizeF(7, 6)  # cells, so that a young grid has room to grow
+_LEAST_WRITTEN_CELL = 11  # pixels
 
 
 class GridView(MapView):
     turn_choice = "grid_turn"
+    legend_on_screen = 2
 
     def __init__(self, state: ViewState) -> None:
         super().__init__(state)
         for side in ("left", "bottom"):
             self.hideAxis(side)
-        self._legend_height = 2 * self.fontMetrics().height() + 2
-        self.plotItem.layout.setContentsMargins(4, self.line_height + 2, 4, self._legend_height + 4)
+        self.setAccessibleName("Grid")
+        self.least_size = QSizeF()  # in cells, so that the grids of a strip share one scale
+        self.glide = Glide(self)
+        self.glide.valueChanged.connect(self._follow_glide)
         self.box.setAspectLocked(True)
         self.box.invertY(True)
         self._was_solid = False
@@ -34,12 +52,22 @@ class GridView(MapView):
 
     def show_frame(self, frame: Frame) -> None:
         old = self.frame
+        changed = old is not None and frame.map.lattice is not old.map.lattice
+        if changed:
+            points, extent = self.unit_points(), self.extent()
+            self.glide.stop()
         super().show_frame(frame)
         if old is None or frame.run is not old.run:
             self._was_solid = self.solid()
             self.fit()
-        elif frame.map.lattice is not old.map.lattice:
+        elif changed:
+            if isinstance(frame.map.lattice, Grid) and not self.fine:
+                self.glide.begin(points, extent, self._layout().points, frame.map.connections)
             self._refit()
+
+    def _follow_glide(self) -> None:
+        self._refit()
+        self.redraw()
 
     def _follow_solid(self) -> None:
         if self._was_solid != self.solid():
@@ -49,6 +77,12 @@ class GridView(MapView):
     def _layout(self) -> GridGeometry:
         assert self.frame
         return grid_geometry(self.frame.map.lattice)
+
+    def _shows_connections(self) -> bool:
+        """Links need the room between the units too."""
+        layout, choices = self._layout(), self.state.choices
+        asked = choices.wired or choices.links
+        return layout.wired or (asked and (len(layout.cells) <= _SHAPED_UP_TO or bool(self.fine)))
 
     def solid(self) -> bool:
         return (
@@ -69,7 +103,7 @@ class GridView(MapView):
         return (
             self.seen(self.frame.map.positions - self._half_box())
             if self.solid()
-            else self._layout().points
+            else self.glide.points(self._layout().points)
         )
 
     def extent(self) -> QRectF:
@@ -78,14 +112,35 @@ class GridView(MapView):
             return QRectF(-radius, -radius, 2 * radius, 2 * radius)
         layout = self._layout()
         area = QRectF(*layout.rectangle)
-        pad = max(_SMALLEST_EXTENT - max(area.width(), area.height()), 0) / 2 * layout.wired
-        return area.adjusted(-pad, -pad - 1.2 * bool(layout.captions), pad, pad)
+        size = area.size().expandedTo(self.least_size)
+        if layout.wired and not self.fine:
+            size = size.expandedTo(_LEAST_SIZE)
+        whole = QRectF(QPointF(), size)
+        whole.moveCenter(area.center())
+        return self.glide.extent(whole.adjusted(0, -1.2 if layout.captions else 0, 0, 0))
 
     def _cell(self) -> float:
         return float(self.area().width() / self.box.viewRect().width())
 
+    def _glyphs(self) -> Glyphs | None:
+        assert self.frame
+        return self.frame.glyphs if self._cell() >= glyphs.SMALLEST_CELL else None
+
     def unit_radius(self) -> float:
-        return self._cell() * (0.2 if self.solid() else 0.36 if self._layout().wired else 0.5)
+        assert self.frame
+        if self.solid():
+            share = 0.2
+        elif not self._shows_connections():
+            share = 0.5
+        elif self._glyphs():
+            share = 0.44
+        else:
+            share = 0.22 if self.state.choices.links else 0.37 if self.frame.texts else 0.31
+        return share * self._cell()
+
+    def chart_height(self) -> float:
+        charted = self.frame and evidence.has_chart(self.frame.step)
+        return round(evidence.CHART_LINES * self.fontMetrics().height()) if charted else 0
 
     # Painting
 
@@ -96,28 +151,22 @@ class GridView(MapView):
             self.paint_units(painter, units, colours)
             self.name_axes(painter, self._half_box(), ["axis 1", "axis 2", "axis 3"])
             return
-        layout, cell = self._layout(), self._cell()
-        painter.setOpacity(self.faded())
-        if (layout.wired or layout.span == 2) and (len(units) <= _SHAPED_UP_TO or self.fine):
-            self._paint_connections(painter, frame, units, max(cell / 9, 1))
-            self._paint_shapes(painter, units, colours)
+        layout, cell, wired = self._layout(), self._cell(), self._shows_connections()
+        if drawn := self._glyphs():
+            colours = glyphs.ground(drawn, colours)
+        if self.state.choices.defect is not None:
+            colours = blended(colours, ink().paper, 0.55)
+        few = len(units) <= _SHAPED_UP_TO or bool(self.fine)
+        if wired and few:
+            self._paint_wired(painter, frame, units, colours)
         else:
-            corners = self.to_pixels(np.reshape(QRectF(*layout.rectangle).getCoords(), (2, 2)))
-            area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
-            painter.drawImage(area, cell_image(layout.table(colours, 0), bool(self.fine)))
-            if layout.span == 1 and cell > 12:
-                self._paint_rules(painter, corners, cell)
-            self._paint_connections(painter, frame, units, 1)
-        painter.setOpacity(1)
-        if cell > 5:
-            ends = units[self._borders()]
-            along = (ends[:, 1] - ends[:, 0])[:, None, ::-1] * [(1, -1), (-1, 1)]
-            size = 0.29 if layout.span == 2 else 0.3 if layout.wired else 0.5
-            lines(
-                painter,
-                ends.mean(axis=1, keepdims=True) + size * along,
-                pen(ink().tear if layout.wired else ink().text, 1.6),
-            )
+            self._paint_cells(painter, frame, units, colours, few)
+        if drawn:
+            side = 2 * self.unit_radius() if layout.span == 1 or wired else 0.9 * cell
+            glyphs.paint(painter, drawn, frame.colouring, units, side, self.area(), self.fine)
+        if cell > 5 and not self.glide.under_way:
+            size = 0.29 if layout.span == 2 else 0.5
+            lines(painter, between(units[self._borders()], size), pen(ink().text, 1.6))
         painter.setPen(QColor(ink().text))
         if layout.captions and cell * frame.map.lattice.positions[:, 1].max() > 24:
             for x, y, name in layout.captions:
@@ -128,13 +177,40 @@ class GridView(MapView):
         """The neighbours that are in different clusters, where the view shows clusters at all."""
         assert self.frame
         measured, lattice = self.frame.measured, self.frame.map.lattice
-        shown = self.frame.colouring.key == "cluster" or isinstance(lattice, Grid)
-        if not (
-            shown and measured and measured.clusters and measured.measurement.map.lattice is lattice
-        ):
+        if self.frame.colouring.key != "cluster" or not (measured and measured.clusters):
             return np.empty((0, 2), int)
-        pairs = self._layout().neighbours
-        return pairs[np.ptp(measured.clusters.of_units[pairs], axis=1) > 0]
+        if measured.measurement.map.lattice is not lattice:
+            return np.empty((0, 2), int)
+        return self._layout().borders(measured.clusters.of_units)
+
+    def _paint_cells(
+        self, painter: QPainter, frame: Frame, units: np.ndarray, colours: np.ndarray, few: bool
+    ) -> None:
+        """The units as cells that touch."""
+        layout, cell = self._layout(), self._cell()
+        if self.state.choices.links:
+            colours = blended(colours, ink().paper, 0.55)
+        if layout.span == 2 and few:
+            hexagon = QPolygonF([QPointF(x, y) for x, y in (cell * layout.corners).tolist()])
+            painter.setPen(pen(ink().paper, 0.9))
+            for (x, y), colour in zip(units.tolist(), colours.tolist(), strict=True):
+                painter.setBrush(QColor(colour))
+                painter.drawPolygon(hexagon.translated(x, y))
+        elif self.glide.under_way:
+            for square, colour in zip(squares(units, cell).tolist(), colours.tolist(), strict=True):
+                painter.fillRect(QRectF(*square).toAlignedRect(), QColor(colour))
+        else:
+            corners = self.to_pixels(np.reshape(QRectF(*layout.rectangle).getCoords(), (2, 2)))
+            area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
+            painter.drawImage(area, cell_image(layout.table(colours, 0), bool(self.fine)))
+            if layout.span == 1 and cell > 12:
+                self._paint_rules(painter, corners, cell)
+        if self.state.choices.links:
+            overlays.paint_links(painter, frame, units, cell / 4, bool(self.fine))
+        if isinstance(frame.map.lattice, Grid):
+            self._paint_slits(painter, units, 2)
+        elif layout.wired or self.state.choices.wired:
+            self._paint_connections(painter, frame, units, 1)
 
     def _paint_rules(self, painter: QPainter, corners: np.ndarray, cell: float) -> None:
         (left, top), (right, bottom) = corners
@@ -142,72 +218,86 @@ class GridView(MapView):
         rules += [((left, y), (right, y)) for y in np.arange(top, bottom, cell)]
         lines(painter, np.array(rules), pen(ink().paper, 1, 0.45))
 
+    def _paint_slits(self, painter: QPainter, units: np.ndarray, width: float) -> None:
+        if not self.glide.under_way:
+            stroke = pen(ink().paper, width)
+            stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
+            lines(painter, between(units[self._layout().slits], 0.5), stroke, bool(self.fine))
+
+    def _paint_wired(
+        self, painter: QPainter, frame: Frame, units: np.ndarray, colours: np.ndarray
+    ) -> None:
+        """Units and connections. A grown grid lies on a sheet that is slit where it is cut."""
+        cell, radius, drawn = self._cell(), self.unit_radius(), self._glyphs()
+        if isinstance(frame.map.lattice, Grid):
+            sheet = blended(code(ink().blank), ink().paper, 0.25).item()
+            boxes(painter, squares(units, cell + 0.1), QColor(sheet))
+            self._paint_slits(painter, units, max(cell / 6, 2))
+        evidence.paint_errors(painter, frame.step, units, radius, 0.3 * cell)
+        links = self.state.choices.links
+        if links:
+            overlays.paint_links(painter, frame, units, cell / 2.6, bool(self.fine))
+        self._paint_connections(painter, frame, units, max(cell / (24 if links else 12), 1))
+        tiles = drawn and drawn.kind != "pies"
+        painter.setPen(Qt.PenStyle.NoPen if drawn else pen(ink().connection, min(cell / 20, 0.9)))
+        for square, colour in zip(
+            squares(units, 2 * radius).tolist(), colours.tolist(), strict=True
+        ):
+            painter.setBrush(QColor(colour))
+            if tiles:
+                painter.drawRect(QRectF(*square))
+            else:
+                painter.drawEllipse(QRectF(*square))
+
     def _paint_connections(
         self, painter: QPainter, frame: Frame, units: np.ndarray, width: float
     ) -> None:
-        if self._layout().wired and self._cell() > 3:
-            segments = units[frame.map.connections]
-            near = np.hypot(*(segments[:, 0] - segments[:, 1]).T) < 1.1 * self._cell()
-            lines(painter, segments[near], pen(ink().connection, width), bool(self.fine))
-            lines(painter, segments[~near], pen(ink().connection, 1, dashed=True))  # a ring's ends
-
-    def _paint_shapes(self, painter: QPainter, units: np.ndarray, colours: np.ndarray) -> None:
-        radius, wired = self.unit_radius(), self._layout().wired
-        angles = np.radians(np.arange(30, 390, 60))
-        corners = np.column_stack([np.cos(angles), np.sin(angles)]) * radius / np.sqrt(0.75)
-        hexagon = QPolygonF([QPointF(x, y) for x, y in corners.tolist()])
-        painter.setPen(pen(ink().connection if wired else ink().paper, 0.9))
-        for (x, y), colour in zip(units.tolist(), colours.tolist(), strict=True):
-            painter.setBrush(QColor(colour))
-            if wired:
-                painter.drawEllipse(QPointF(x, y), radius, radius)
-            else:
-                painter.drawPolygon(hexagon.translated(x, y))
+        if self._cell() > 3:
+            pairs = frame.map.connections
+            near = np.hypot(*np.subtract(*self._layout().points[pairs.T]).T) < 1.1
+            lines(painter, units[pairs[near]], pen(ink().connection, width), bool(self.fine))
+            if self._layout().wired:  # a ring's ends; a torus or a block has too many
+                lines(painter, units[pairs[~near]], pen(ink().connection, 1, dashed=True))
 
     def _paint_texts(
         self, painter: QPainter, frame: Frame, units: np.ndarray, colours: np.ndarray
     ) -> None:
         cell, area = self._cell(), self.area()
-        if not frame.texts or cell < 11:
+        if not frame.texts or cell < _LEAST_WRITTEN_CELL:
             return
         font = painter.font()
         longest = min(max(map(len, frame.texts.values())), 8)
-        font.setPixelSize(int(np.clip(1.6 * cell / longest, 8, max(min(0.5 * cell, 18), 8))))
+        font.setPixelSize(int(np.clip(1.6 * cell / longest, 8, max(min(0.55 * cell, 18), 8))))
         painter.save()
         painter.setFont(font)
-        metrics = painter.fontMetrics()
         for unit, text in frame.texts.items():
-            x, y = units[unit]
-            if area.contains(x, y):
-                shade = QColor(int(colours[unit]))
-                light = 0.3 * shade.redF() + 0.59 * shade.greenF() + 0.11 * shade.blueF() > 0.5
-                # On a grown grid a word leaves the connections in sight.
-                room = int(cell * (1 if not self._layout().wired else 1.25 if " " in text else 0.8))
-                short = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 2)
-                if len(short) > 4:
-                    text = short
-                while len(text) > 1 and metrics.horizontalAdvance(text) > room - 2:
-                    text = text[: min(len(text) - 1, 8)]
-                patch = QRectF(0, 0, metrics.horizontalAdvance(text) + 3, metrics.height() - 1)
-                patch.moveCenter(QPointF(x, y))
-                if self._layout().wired:  # the text may be wider than the unit's disc
-                    painter.fillRect(patch, shade)
-                painter.setPen(QColor("black" if light else "white"))
-                painter.drawText(
-                    patch, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text
-                )
+            if area.contains(*units[unit]):
+                # A word may be wider than its unit's disc.
+                backing = int(colours[unit]) if self._shows_connections() and text[1:] else None
+                write_at(painter, units[unit], text, contrasting(colours[unit]), backing, cell - 2)
         painter.restore()
 
+    def paint_marked(self, painter: QPainter, units: np.ndarray, marked: list[int]) -> None:
+        """One line around all the marked cells."""
+        if self.solid() or self.glide.under_way:
+            super().paint_marked(painter, units, marked)
+            return
+        outline = self.to_pixels(self._layout().outline(np.array(marked)))
+        for stroke in haloed(pen(ink().text, 2)):
+            lines(painter, outline, stroke)
+
+    def paint_over(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
+        if not self.solid():
+            colours = unit_colours(frame.colouring)
+            evidence.paint_numbers(painter, frame, units, colours, self._cell())
+
     def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
-        if frame.texts and self._cell() < 11 and not self.solid():
-            notes = [*notes, ("zoom in to read the labels", ink().faint)]
+        if not self.solid() and not self.fine:
+            if frame.texts and self._cell() < _LEAST_WRITTEN_CELL:
+                notes = [*notes, ("zoom in to read the labels", ink().faint)]
+            elif frame.glyphs and not self._glyphs():
+                notes = [*notes, (f"zoom in to see the {frame.glyphs.kind}", ink().faint)]
         super().paint_margins(painter, frame, notes)
-        area = self.area()
-        paint_legend(
-            painter,
-            QRectF(area.left() + 4, area.bottom(), area.width() - 8, self._legend_height),
-            frame.colouring,
-        )
 
     def click(self, position: QPointF, add: bool) -> None:
         """A click on the line between two neighbours asks for the evidence on that border."""

@@ -10,7 +10,7 @@ from PyQt6.QtGui import QImage, QMouseEvent, QPainter
 from gridlab.lab.edits import Drag, Stroke
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
-from gridlab.ui.views import overlays
+from gridlab.ui.views import evidence, overlays
 from gridlab.ui.views.map_view import MapView
 from gridlab.ui.views.painting import (
     cloud,
@@ -45,6 +45,8 @@ class InputView(MapView):
         self._dragged: tuple[int, np.ndarray] | None = None
         self._dabs: list[QPointF] = []
         self._pointer: QPointF | None = None
+        self._beyond = np.empty((0, 2))  # where new units have landed
+        self.setAccessibleName("Input space")
         for side in ("left", "bottom"):
             self.hideAxis(side)
 
@@ -55,12 +57,25 @@ class InputView(MapView):
         super().show_frame(frame)
         repainted = old and frame.run is old.run and frame.projection.axes == old.projection.axes
         if old is None or (frame.projection is not old.projection and not repainted):
+            self._beyond = np.empty((0, 2))
             self._set_axes(frame)
+        self._keep_in_sight(frame)
+
+    def _keep_in_sight(self, frame: Frame) -> None:
+        """Eq. 3 can put a new unit outside the data. In play the view only widens."""
+        if self.solid():
+            return
+        before, new = self.extent(), frame.points[list(frame.events.grown)]
+        self._beyond = np.vstack([self._beyond, new]) if frame.step.passing else new
+        if len(self._beyond):
+            self._beyond = np.array([self._beyond.min(axis=0), self._beyond.max(axis=0)])
+        if self.extent() != before:
+            self._refit()
 
     def _set_axes(self, frame: Frame) -> None:
         projection = frame.projection
         for side, title in zip(("bottom", "left"), projection.titles, strict=False):
-            self.showAxis(side, not self.solid())
+            self.showAxis(side, not self.solid() and not self.in_strip)
             self.getAxis(side).setLabel(overlays.markup(title, 40))
         spans = np.diff(projection.bounds, axis=0)[0] / projection.units
         if self.solid():
@@ -101,8 +116,8 @@ class InputView(MapView):
         if self.solid():
             radius = float(np.linalg.norm(self._half_box()))
             return QRectF(-radius, -radius, 2 * radius, 2 * radius)
-        low, high = self.frame.projection.bounds
-        return QRectF(QPointF(*low), QPointF(*high))
+        ends = np.vstack([self.frame.projection.bounds, self._beyond])
+        return QRectF(QPointF(*ends.min(axis=0)), QPointF(*ends.max(axis=0)))
 
     def unit_radius(self) -> float:
         assert self.frame
@@ -114,10 +129,13 @@ class InputView(MapView):
     def paint_map(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
         if self.solid():
             self.paint_cube(painter, self._half_box())
-        painter.setOpacity(0.45 if frame.fields is not None else self.faded())
+        stepping = frame.sample or evidence.has_chart(frame.step)
+        painter.setOpacity(0.45 if frame.fields is not None or stepping else self.faded())
         self._paint_rows(painter, frame)
         if frame.fields is not None and not self.solid():
             lines(painter, self.to_pixels(frame.fields), pen(ink().tear, 1), bool(self.fine))
+        evidence.paint_errors(painter, frame.step, units, self.unit_radius(), 9)
+        evidence.paint_births(painter, frame.step, units)
         self.paint_units(
             painter, units, unit_colours(frame.colouring) if frame.colouring.known else None
         )
@@ -154,7 +172,9 @@ class InputView(MapView):
 
     def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
         if frame.sample:
-            notes = [("✕ sample", ink().text), *notes, ("how the units moved", ink().fold)]
+            notes = [("✕ sample", ink().text), ("how the units moved", ink().fold)]
+        elif frame.step.births:
+            notes = [("new units, dotted to the units that gave their weights", ink().good)]
         super().paint_margins(painter, frame, notes)
 
     def _paint_rows(self, painter: QPainter, frame: Frame) -> None:

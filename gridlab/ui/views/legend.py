@@ -2,27 +2,35 @@
 
 import numpy as np
 from PyQt6.QtCore import QRectF, Qt
-from PyQt6.QtGui import QColor, QPainter
+from PyQt6.QtGui import QColor, QFontMetrics, QPainter
 
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import image_of, packed, viridis
 from gridlab.workbench.display.colouring import Colouring
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_MOST_LINES = 12  # of swatches
+
+Entry = tuple[str, int | None]  # a name, and its colour if it has one
 
 
 def number(value: float, span: float = 0) -> str:
-    """As many digits as tell the ends of a `span` apart."""
-    digits = 3 + int(np.clip(np.log10(abs(value) / span), 0, 12)) if span > 0 and value else 3
-    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
+    """As many digits as tell the ends of a `span` apart. What is nothing beside it is 0."""
+    if abs(value) <= max(1e-4 * span, 0 if span else 1e-12):
+        return "0"
+    digits = 3 + int(np.clip(np.log10(abs(value) / span), 0, 12)) if span > 0 else 3
+    text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
+    return text.replace("-", "−")
 
 
 def limit_texts(values: np.ndarray, limits: tuple[float, float]) -> tuple[str, str]:
     """The two ends of a colour bar, marked where values lie beyond them."""
     low, high = limits
-    return "≤ " * bool((values < low).any()) + number(low, high - low), "≥ " * bool(
-        (values > high).any()
-    ) + number(high, high - low)
+    first, last = number(low, high - low), number(high, high - low)
+    return (
+        f"≤ {first}" if (values < low).any() else first,
+        f"≥ {last}" if (values > high).any() else last,
+    )
 
 
 def paint_bar(painter: QPainter, area: QRectF, low: str, high: str) -> None:
@@ -35,50 +43,78 @@ def paint_bar(painter: QPainter, area: QRectF, low: str, high: str) -> None:
         painter.drawImage(bar, image_of(viridis()[None]))
 
 
+def legend_lines(metrics: QFontMetrics, width: float, colouring: Colouring) -> int:
+    """The lines of text that the whole legend takes."""
+    if colouring.names:
+        return len(_swatch_lines(metrics, width, colouring, _MOST_LINES))
+    return 2 if colouring.limits else 1
+
+
 def paint_legend(painter: QPainter, area: QRectF, colouring: Colouring) -> None:
-    """Two lines: the title over a bar, or the title and then swatches."""
+    """The title over a bar, or the title and then as many swatches as there is room for."""
     painter.setPen(QColor(ink().text))
     if colouring.names:
         _paint_swatches(painter, area, colouring)
         return
-    half, margin = area.height() / 2, max(area.width() - 320, 0) / 2
-    title = painter.fontMetrics().elidedText(
-        colouring.title, Qt.TextElideMode.ElideMiddle, int(area.width())
-    )
-    painter.drawText(area.adjusted(0, 0, 0, -half), Qt.AlignmentFlag.AlignCenter, title)
+    metrics, margin = painter.fontMetrics(), max(area.width() - 320, 0) / 2
+    title = metrics.elidedText(colouring.title, Qt.TextElideMode.ElideMiddle, int(area.width()))
+    painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop, title)
     if colouring.limits:
-        paint_bar(
-            painter,
-            area.adjusted(margin, half, -margin, 0),
-            *limit_texts(colouring.values, colouring.limits),
-        )
+        bar = area.adjusted(margin, metrics.height(), -margin, 0)
+        paint_bar(painter, bar, *limit_texts(colouring.values, colouring.limits))
+
+
+def _width(metrics: QFontMetrics, *entries: Entry) -> float:
+    return sum(
+        metrics.horizontalAdvance(text) + metrics.height() * (0.5 if colour is None else 1.4)
+        for text, colour in entries
+    )
+
+
+def _swatch_lines(
+    metrics: QFontMetrics, width: float, colouring: Colouring, most: int
+) -> list[list[Entry]]:
+    """Names are shortened only if the lines are too few for them."""
+    assert colouring.palette is not None
+    listed = 10 * _MOST_LINES
+    entries: list[Entry] = [(f"{colouring.title}:", None)]
+    entries += zip(colouring.names[:listed], packed(colouring.palette).tolist(), strict=False)
+    if np.isnan(colouring.values).any():
+        entries.append(("no rows", QColor(ink().blank).rgb()))
+    for longest in (width - 2 * metrics.height(), 8 * metrics.height()):
+        lines: list[list[Entry]] = [[]]
+        room = width
+        for text, colour in entries:
+            entry = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(longest)), colour
+            if (needed := _width(metrics, entry)) > room and lines[-1]:
+                lines.append([])
+                room = width
+            lines[-1].append(entry)
+            room -= needed
+        if len(lines) <= most:
+            break
+    lacking = sum(map(len, lines[most:])) + len(colouring.names[listed:])
+    del lines[most:]
+    if lacking:
+        while lines[-1] and _width(metrics, *lines[-1], (f"+{lacking:,}0 more", None)) > width:
+            lines[-1].pop()
+            lacking += 1
+        lines[-1].append((f"+{lacking:,} more", None))
+    return lines
 
 
 def _paint_swatches(painter: QPainter, area: QRectF, colouring: Colouring) -> None:
-    assert colouring.palette is not None
-    metrics, half, names = painter.fontMetrics(), area.height() / 2, colouring.names
-    texts = [
-        metrics.elidedText(text, Qt.TextElideMode.ElideRight, 130)
-        for text in (f"{colouring.title}:", *names[:60])
-    ]
-    entries = list(zip(texts, [None, *packed(colouring.palette).tolist()], strict=False))
-    entries += [("no rows", QColor(ink().blank).rgb())] * bool(np.isnan(colouring.values).any())
-    total = len(entries) + max(len(names) - 60, 0)
-
-    def width(entry: tuple[str, int | None]) -> int:
-        return metrics.horizontalAdvance(entry[0]) + (8 if entry[1] is None else 22)
-
-    lines: list[list[tuple[str, int | None]]] = [[], []]
-    for line in lines:
-        while entries and sum(map(width, [*line, entries[0]])) <= area.width():
-            line.append(entries.pop(0))
-    if (lacking := total - sum(map(len, lines))) and (dropped := len(lines[1][-2:])):
-        lines[1][-2:] = [(f"+{lacking + dropped:,} more", None)]
+    metrics = painter.fontMetrics()
+    height = metrics.height()
+    lines = _swatch_lines(metrics, area.width(), colouring, max(int(area.height() / height), 1))
     for row, line in enumerate(lines):
-        x = area.center().x() - sum(map(width, line)) / 2
-        y = area.top() + half * (row if lines[1] else 0.5)
+        x = area.center().x() - _width(metrics, *line) / 2
+        y = area.center().y() + height * (row - len(lines) / 2)
         for text, colour in line:
+            indent = 0.0
             if colour is not None:
-                painter.fillRect(QRectF(x, y + half / 2 - 5, 10, 10), QColor(colour))
-            painter.drawText(QRectF(x + 14 * (colour is not None), y, 140, half), _LEFT, text)
-            x += width((text, colour))
+                swatch = QRectF(x, y + 0.18 * height, 0.64 * height, 0.64 * height)
+                painter.fillRect(swatch, QColor(colour))
+                indent = 0.9 * height
+            painter.drawText(QRectF(x + indent, y, area.width(), height), _LEFT, text)
+            x += _width(metrics, (text, colour))

@@ -4,39 +4,50 @@ import itertools
 from typing import ClassVar
 
 import numpy as np
-from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter
+from PyQt6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt
+from PyQt6.QtGui import QColor, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PyQt6.QtWidgets import QToolTip
 
 from gridlab.ui.messages import tooltip
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
-from gridlab.ui.views import overlays
-from gridlab.ui.views.painting import dots, lines, pen, to_pixels, turned, unclip
+from gridlab.ui.views import evidence, overlays
+from gridlab.ui.views.legend import legend_lines, paint_legend
+from gridlab.ui.views.painting import dots, lines, pen, rings, to_pixels, turned, unclip
 from gridlab.ui.views.plot import Plot
 from gridlab.workbench.display.frame import Frame
 
 _CUBE = np.array(list(itertools.product((-1, 1), repeat=3)))
 _CUBE_EDGES = np.argwhere(np.triu(np.abs(_CUBE[:, None] - _CUBE).sum(axis=2) == 2))
 _CLICK_PIXELS = 4
+_RINGED_UP_TO = 12
+_TOOLTIP_MS = 3_600_000  # it goes when the pointer does
+_ARROWS = {
+    Qt.Key.Key_Left.value: (-1, 0),
+    Qt.Key.Key_Right.value: (1, 0),
+    Qt.Key.Key_Up.value: (0, -1),
+    Qt.Key.Key_Down.value: (0, 1),
+}
 
 
 class MapView(Plot):
     turn_choice: ClassVar[str]
+    legend_on_screen: ClassVar[int] = 0  # lines; a figure gets as many as its legend needs
 
     def __init__(self, state: ViewState) -> None:
         super().__init__()
-        self.line_height = self.fontMetrics().height() + 2
-        self.plotItem.layout.setContentsMargins(6, self.line_height + 2, 8, 2)  # a line for notes
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.state = state
         self.frame: Frame | None = None
         self.heading = ""  # tells two views side by side apart
         self.placeholder = ""
-        self.fine = 0.0  # pixels a unit while a picture is being made for export, otherwise 0
+        self.in_strip = False  # which has one legend for all
+        self._keyed = False  # the unit pointed at was reached by keyboard
         self._pressed: QPointF | None = None
         self._last = QPointF()
         self._band: QRectF | None = None
         self._zoomed = False
+        self.make_margins()
         self.box.sigRangeChangedManually.connect(self._note_zoom)
         self.box.sigResized.connect(self._refit)
         state.chosen.connect(self.redraw)
@@ -62,10 +73,55 @@ class MapView(Plot):
         """How large a unit is on the screen, in pixels."""
         raise NotImplementedError
 
+    def paint_marked(self, painter: QPainter, units: np.ndarray, marked: list[int]) -> None:
+        """The selection, which must leave the map in sight."""
+        radius = self.unit_radius()
+        if len(marked) <= _RINGED_UP_TO:
+            rings(painter, units[marked], radius + 2, pen(ink().text, 1.5))
+        else:
+            dots(painter, units[marked], pen(ink().text, max(radius, 3)))
+
+    def paint_over(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
+        """What no mark may cover."""
+
+    def chart_height(self) -> float:
+        """The room under the map for a step's evidence."""
+        return 0
+
     # Showing
+
+    def _legend_height(self, width: float) -> float:
+        lines = self.legend_on_screen
+        if self.in_strip:
+            lines = 0
+        elif self.fine and self.frame and self.frame.colouring.known:
+            lines = legend_lines(self.fontMetrics(), width - 16, self.frame.colouring)
+        return lines * self.fontMetrics().height() + 2
+
+    def _margins(self, width: float) -> tuple[float, float, float, float]:
+        """A line for notes above, and the evidence and the legend below."""
+        noted = self.heading or not self.fine or (self.frame and self.frame.step.line)
+        above = self.fontMetrics().height() + 4 if noted else 4
+        return 6, above, 8, self.chart_height() + self._legend_height(width) + 2
+
+    def make_margins(self) -> None:
+        layout, margins = self.plotItem.layout, self._margins(self.width())
+        if layout.getContentsMargins() != margins:
+            layout.setContentsMargins(*margins)
+            layout.activate()
+
+    def height_for(self, width: int) -> float:
+        if not self.frame or not self.box.state["aspectLocked"]:
+            return super().height_for(width) + self._legend_height(width)
+        area, view = self.area(), self.box.viewRect()
+        extent = view if self._zoomed else self.extent()
+        across = extent.width() / view.width() * area.width()
+        down = extent.height() / view.height() * area.height()
+        return self.height() - area.height() + area.width() * min(down / across, 1.5)
 
     def show_frame(self, frame: Frame) -> None:
         self.frame = frame
+        self.make_margins()
         self.redraw()
 
     def fit(self) -> None:
@@ -101,9 +157,10 @@ class MapView(Plot):
             units = self.to_pixels(self.unit_points())
             self.paint_map(painter, frame, units)
             radius = self.unit_radius()
-            notes = overlays.paint(
-                painter, frame, self.state, self.area(), units, radius, bool(self.fine)
-            )
+            notes = overlays.paint(painter, frame, self.state, units, radius, bool(self.fine))
+            if marked := self.state.marked(len(units)):
+                self.paint_marked(painter, units, list(marked))
+            self.paint_over(painter, frame, units)
             if self._band is not None:
                 painter.setPen(pen(ink().text, 1, dashed=True))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -117,10 +174,18 @@ class MapView(Plot):
             painter.drawText(self.area().adjusted(20, 0, -20, 0), flags, self.placeholder)
 
     def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
+        hover, area = self.state.hover, self.area()
+        if self._keyed and hover is not None and hover < len(frame.points):
+            notes = [(overlays.describe(frame, hover).replace("\n", " · "), ink().text)]
         heading = [(self.heading, ink().text)] if self.heading else []
-        overlays.paint_notes(
-            painter, QRectF(self.area().left(), 0, self.area().width(), 0), heading + notes
-        )
+        overlays.paint_notes(painter, QRectF(area.left(), 0, area.width(), 0), heading + notes)
+        height = self._legend_height(self.width())
+        below = QRectF(8, self.height() - height - 2, self.width() - 16, height)
+        if height > 2:
+            paint_legend(painter, below, frame.colouring)
+        if chart := self.chart_height():
+            below.setRect(below.left(), below.top() - chart, below.width(), chart)
+            evidence.paint_chart(painter, below, frame.step)
 
     def paint_cube(self, painter: QPainter, half: np.ndarray) -> None:
         corners = self.to_pixels(self.seen(_CUBE * half))
@@ -148,6 +213,8 @@ class MapView(Plot):
         """The connections, and a dot for each unit; in its own colour where there are few."""
         assert self.frame
         fine, radius = bool(self.fine), self.unit_radius()
+        if self.state.choices.links:
+            overlays.paint_links(painter, self.frame, units, 1.6 * min(radius, 5), fine)
         width = 1.3 if len(units) <= 150 else 1
         lines(painter, units[self.frame.map.connections], pen(ink().connection, width, 0.85), fine)
         if colours is None or (len(units) > 400 and not fine):
@@ -199,10 +266,23 @@ class MapView(Plot):
 
     def _hover(self, event: QMouseEvent) -> None:
         unit = self.unit_at(event.position())
-        if unit != self.state.hover and self.frame:
-            text = "" if unit is None else tooltip(overlays.describe(self.frame, unit))
-            QToolTip.showText(event.globalPosition().toPoint(), text, self)
+        if unit != self.state.hover:
+            self._tell(unit, event.globalPosition().toPoint())
+        self._keyed = False
         self.state.point_at(unit)
+
+    def _tell(self, unit: int | None, where: QPoint) -> None:
+        text = ""
+        if unit is not None and self.frame:
+            text = tooltip(overlays.describe(self.frame, unit))
+        QToolTip.showText(where, text, self, QRect(), _TOOLTIP_MS)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """When the pointer rests, the scene would put its own empty tooltip in place of ours."""
+        if isinstance(event, QHelpEvent):
+            self._tell(self.unit_at(QPointF(event.pos())), event.globalPos())
+            return True
+        return bool(super().viewportEvent(event))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, band, self._pressed, self._band = self._pressed, self._band, None, None
@@ -229,3 +309,37 @@ class MapView(Plot):
     def leaveEvent(self, event: QEvent) -> None:
         self.state.point_at(None)
         super().leaveEvent(event)
+
+    # The keyboard
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows go from unit to unit, and Enter adds one to the selection or takes it out."""
+        unit = self.state.hover
+        if self.frame and event.key() in _ARROWS:
+            self._keyed = True
+            self.state.point_at(self._next_unit(unit, np.array(_ARROWS[event.key()])))
+        elif unit is not None and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.state.select([unit], add=True)
+        else:
+            event.ignore()
+
+    def _next_unit(self, unit: int | None, way: np.ndarray) -> int:
+        points = self.to_pixels(self.unit_points())
+        if unit is None or unit >= len(points):
+            return int(np.hypot(*(points - points.mean(axis=0)).T).argmin())
+        ahead, aside = (points - points[unit]) @ way, (points - points[unit]) @ way[::-1]
+        costs = np.where(ahead > 0.01, ahead + 2 * np.abs(aside), np.inf)
+        return int(costs.argmin()) if np.isfinite(costs).any() else unit
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self.frame and event.reason() in (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+        ):
+            self._keyed = True
+            self.state.point_at(self._next_unit(None, np.zeros(2)))
+
+    def focusOutEvent(self, _: QFocusEvent) -> None:
+        if self._keyed:
+            self._keyed = False
+            self.state.point_at(None)

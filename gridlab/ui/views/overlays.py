@@ -1,6 +1,7 @@
 """What is marked on a map in any view: links, defects, growth, and the selection."""
 
 import html
+from dataclasses import replace
 
 import numpy as np
 from PyQt6.QtCore import QRectF, Qt
@@ -9,6 +10,7 @@ from PyQt6.QtGui import QColor, QPainter, QPen
 from gridlab.measures.verdict import count
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
+from gridlab.ui.views.legend import number
 from gridlab.ui.views.painting import haloed, lines, pen, rings
 from gridlab.workbench.display.frame import Frame
 
@@ -20,15 +22,13 @@ def paint(
     painter: QPainter,
     frame: Frame,
     state: ViewState,
-    area: QRectF,
     units: np.ndarray,
     radius: float,
     fine: bool,
 ) -> list[Note]:
     colours, choices, notes = ink(), state.choices, []
     if frame.measured and choices.links:
-        _paint_links(painter, frame, units, fine)
-        notes.append(("Hebbian links", colours.link))
+        notes.append(("Hebbian links, by strength", colours.link))
     if frame.measured and (k := choices.defect) is not None:
         measured = frame.measured.measurement.topography
         if k >= 0:
@@ -41,11 +41,9 @@ def paint(
             notes.append(
                 (f"Φ(−{max(-k, 1)}): {count(len(tears), 'torn connection')}", colours.tear)
             )
-    notes += _paint_events(painter, frame, area, units, radius)
+    notes += _paint_events(painter, frame, units, radius)
     if choices.border and max(choices.border) < len(units):
         _marked_lines(painter, units[None, list(choices.border)], pen(colours.text, 4))
-    if marked := state.marked(len(units)):
-        _marked_rings(painter, units[list(marked)], radius + 2, pen(colours.text, 2.5))
     return notes
 
 
@@ -61,28 +59,30 @@ def _marked_rings(painter: QPainter, points: np.ndarray, radius: float, stroke: 
         rings(painter, points, radius, each)
 
 
-def _paint_links(painter: QPainter, frame: Frame, units: np.ndarray, fine: bool) -> None:
-    assert frame.measured
+def paint_links(
+    painter: QPainter, frame: Frame, units: np.ndarray, widest: float, fine: bool
+) -> None:
+    """Pale bands as wide as their links are strong, for the lattice to be drawn over."""
+    if not frame.measured:
+        return
     measured = frame.measured.measurement.topography
     links, strengths = measured.links, measured.strengths
     grades = np.ceil(4 * np.sqrt(strengths / strengths.max(initial=1)))
     crowded = len(links) > 1500 and not fine
     for grade in range(1, 5):
-        stroke = pen(ink().link, 0 if crowded else 0.9 * grade, 0.2 + 0.18 * grade)
+        stroke = pen(ink().link, 0 if crowded else widest * grade / 4, 0.3 + 0.08 * grade)
         lines(painter, units[links[grades == grade]], stroke, fine)
 
 
-def _paint_events(
-    painter: QPainter, frame: Frame, area: QRectF, units: np.ndarray, radius: float
-) -> list[Note]:
+def _paint_events(painter: QPainter, frame: Frame, units: np.ndarray, radius: float) -> list[Note]:
     events, colours, notes = frame.events, ink(), []
+    if frame.step.spans is not None:  # the growth before it has had its turn
+        events = replace(events, error_unit=None, grown=())
     if events.error_unit is not None:
-        _marked_rings(painter, units[[events.error_unit]], radius + 3, pen(colours.fold, 2.5))
+        _marked_rings(painter, units[[events.error_unit]], radius + 2, pen(colours.fold, 2.2))
         notes.append((f"most error: unit {events.error_unit}", colours.fold))
     if events.grown:
-        # Eq. 3 can put a new unit outside the view. Its ring then stays at the edge.
-        new = np.clip(units[list(events.grown)], *np.reshape(area.getCoords(), (2, 2)))
-        _marked_rings(painter, new, radius + 3, pen(colours.good, 2.5))
+        _marked_rings(painter, units[list(events.grown)], radius + 2, pen(colours.good, 2.2))
         notes.append((count(len(events.grown), "new unit"), colours.good))
     if events.joined:
         _marked_lines(painter, units[np.array(events.joined)], pen(colours.unit, 4))
@@ -96,11 +96,14 @@ def _paint_events(
         )
         notes.append((f"{len(events.cut):,} cut", colours.tear))
     if events.moved:
-        _marked_rings(painter, units[list(events.moved)], radius + 2, pen(colours.faint, 1.2))
-        notes.append((f"{len(events.moved):,} moved on the grid", colours.faint))
-    if frame.sample:
-        _marked_rings(painter, units[[frame.sample.winner]], radius + 3, pen(colours.unit, 2.5))
-        notes.append((f"winner: unit {frame.sample.winner}", colours.unit))
+        notes.append((f"{len(events.moved):,} moved to other cells", colours.faint))
+    if frame.sample and (second := frame.step.second) is not None:
+        winner = frame.sample.winner
+        _marked_lines(painter, units[None, [winner, second]], pen(colours.link, 3.5))
+        _marked_rings(painter, units[[winner]], radius + 3, pen(colours.unit, 2.5))
+        _marked_rings(painter, units[[second]], radius + 3, pen(colours.link, 2))
+        notes.append((f"winner: unit {winner}", colours.unit))
+        notes.append((f"second: unit {second}, and their link", colours.link))
     return notes
 
 
@@ -122,11 +125,18 @@ def paint_notes(painter: QPainter, area: QRectF, notes: list[Note]) -> None:
 
 
 def describe(frame: Frame, unit: int) -> str:
-    position = ", ".join(f"{value:.4g}" for value in frame.map.positions[unit])
+    position = ", ".join(f"{value:.4g}" for value in frame.map.positions[unit].round(2))
     facts = [f"Unit {unit} at ({position})", frame.colouring.describe(unit)]
     if frame.measured and frame.measured.settled and frame.colouring.key != "hits":
         hits = frame.measured.hits
         facts.append(f"Rows won: {hits[unit]:,}" if unit < len(hits) else "")
+    facts.append(frame.texts.get(unit, ""))
+    if (boundary := frame.step.boundary) is not None:
+        facts += [f"Error E: {error:.3g}" for error in boundary.errors[boundary.units == unit]]
+    if frame.glyphs and frame.glyphs.kind == "bars":
+        spans = frame.form.high - frame.form.low
+        weights = zip(frame.data.features, frame.map.weights[unit], spans, strict=True)
+        facts += [f"{name}: {number(weight, span)}" for name, weight, span in weights]
     return "\n".join(filter(None, facts))
 
 

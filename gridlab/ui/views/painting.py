@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PyQt6 import sip
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QPen
+from PyQt6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
 from gridlab.ui.theme import ink
 from gridlab.workbench.display.colouring import Colouring
@@ -89,6 +89,61 @@ def rings(painter: QPainter, points: np.ndarray, radius: float, stroke: QPen) ->
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
+def boxes(painter: QPainter, rectangles: np.ndarray, colour: QColor) -> None:
+    """Fill rectangles × (left, top, width, height)."""
+    if not len(rectangles):
+        return
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # or seams would show
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawRects(_array(QRectF, rectangles))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def between(ends: np.ndarray, half: float) -> np.ndarray:
+    """The line that parts the two `ends` of each pair, `half` their distance to either side."""
+    along = (ends[:, 1] - ends[:, 0])[:, None, ::-1] * [(1, -1), (-1, 1)]
+    return ends.mean(axis=1, keepdims=True) + half * along
+
+
+def squares(points: np.ndarray, side: float) -> np.ndarray:
+    return np.column_stack([points - side / 2, np.full((len(points), 2), side)])
+
+
+def scaled_font(font: QFont, factor: float) -> QFont:
+    font = QFont(font)
+    font.setPointSizeF(factor * font.pointSizeF())
+    return font
+
+
+def write_at(
+    painter: QPainter,
+    point: np.ndarray,
+    text: str,
+    colour: str,
+    backing: str | int | None = None,
+    room: float = 1e4,
+) -> None:
+    """Text around `point`. What `room` pixels cannot hold gives way to an ellipsis."""
+    metrics = painter.fontMetrics()
+    if len(text) > 2 and metrics.horizontalAdvance(text) > room:
+        short = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(room))
+        text = short if len(short) > 1 else f"{text[0]}…"
+    patch = QRectF(0, 0, metrics.horizontalAdvance(text) + 2, metrics.ascent())
+    patch.moveCenter(QPointF(*point))
+    if backing is not None:
+        painter.fillRect(patch, QColor(backing))
+    painter.setPen(QColor(colour))
+    painter.drawText(patch, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+
+
+def contrasting(colour: int) -> str:
+    """The colour to write in on `colour`."""
+    shade = QColor(int(colour))
+    light = 0.3 * shade.redF() + 0.59 * shade.greenF() + 0.11 * shade.blueF() > 0.5
+    return "black" if light else "white"
+
+
 def image_of(pixels: np.ndarray) -> QImage:
     """An image of its own from height × width colours, each 0xAARRGGBB."""
     height, width = pixels.shape
@@ -128,6 +183,12 @@ def packed(colours: np.ndarray) -> np.ndarray:
 
 def code(colour: str) -> np.ndarray:
     return np.array(QColor(colour).rgb(), np.uint32)
+
+
+def blended(colours: np.ndarray, toward: str, share: float) -> np.ndarray:
+    """Packed colours, each a `share` of the way to another."""
+    channels = colours[..., None] >> np.array([16, 8, 0]) & 0xFF
+    return packed(channels + share * (np.array(QColor(toward).getRgb()[:3]) - channels))
 
 
 @cache

@@ -7,13 +7,13 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
+from gridlab.lab.grid_geometry import grid_geometry
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.legend import limit_texts, paint_bar
 from gridlab.ui.views.painting import cell_image, pen, rings, unit_colours
 from gridlab.workbench.display.colouring import Colouring, limits
 from gridlab.workbench.display.frame import Frame
-from gridlab.workbench.grid_geometry import grid_geometry
 
 _SMALLEST_TILE = 118
 

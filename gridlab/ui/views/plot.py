@@ -1,7 +1,7 @@
 """A pyqtgraph plot that gives the axes, while its content is painted over them from arrays."""
 
 import pyqtgraph as pg
-from PyQt6.QtCore import QRectF
+from PyQt6.QtCore import QEvent, QRectF
 from PyQt6.QtGui import QPainter
 
 from gridlab.ui.theme import style_plot
@@ -10,6 +10,8 @@ from gridlab.ui.views.painting import unclip
 
 
 class Plot(pg.PlotWidget):
+    fine = 0.0  # pixels a unit while a picture is being made for export, otherwise 0
+
     def __init__(self) -> None:
         axes = {side: Axis(side) for side in ("left", "bottom", "right")}
         super().__init__(enableMenu=False, axisItems=axes)
@@ -25,6 +27,16 @@ class Plot(pg.PlotWidget):
         """The part of the widget between the axes."""
         area: QRectF = self.box.mapRectToScene(self.box.rect())
         return area if area.isValid() else QRectF(0, 0, 1, 1)
+
+    def height_for(self, width: int) -> float:
+        """The height that suits the content in a figure."""
+        return 0.62 * width
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange and hasattr(self, "box"):
+            for side in ("left", "bottom", "right"):
+                self.getAxis(side).use_font(self.font())
+        super().changeEvent(event)
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         painter.save()

@@ -1,6 +1,6 @@
 """What the window draws. Nothing in here changes once it is handed over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,8 +16,11 @@ from gridlab.measures.clusters import Border
 from gridlab.training.state import Events, Phase, State
 from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.colouring import Colouring
+from gridlab.workbench.display.glyphs import Glyphs, RowForm
 from gridlab.workbench.display.measured import Measured
 from gridlab.workbench.display.projection import Projection
+from gridlab.workbench.display.steps import Step
+from gridlab.workbench.display.tree import RowTree
 
 
 class SampleStep(NamedTuple):
@@ -50,9 +53,13 @@ class Frame:
     points: np.ndarray  # the units, projected
     events: Events  # the growth and rewiring to point out
     sample: SampleStep | None
+    step: Step
     fields: np.ndarray | None
     colouring: Colouring
     texts: dict[int, str]
+    form: RowForm
+    glyphs: Glyphs | None
+    tree: RowTree | None
     measured: Measured | None  # of this state, or of one a little earlier
     marked_points: np.ndarray | None  # the rows of `measured`, projected
     cluster_report: ClusterReport | None
@@ -65,6 +72,10 @@ class Frame:
     @property
     def batch(self) -> bool:
         return self.state.settings.batch
+
+    def unmarked(self) -> "Frame":
+        """The map alone, with nothing of the latest step."""
+        return replace(self, events=Events(), sample=None, step=Step())
 
 
 class SnapshotCard(NamedTuple):

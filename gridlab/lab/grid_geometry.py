@@ -1,15 +1,23 @@
 """Any lattice laid flat: a long chain in rows, and more than two axes as slices."""
 
+import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from gridlab.maps.lattice import Hexagonal, Lattice, Rectangular
-from gridlab.maps.pairs import unique_pairs
+from gridlab.maps.pairs import find_keys, pair_keys, unique_pairs
 
 _STRAIGHT_CHAIN = 16
+_AROUND = np.array(list(itertools.product((-1, 0, 1), repeat=2)))
+_FARTHEST_NUDGE = 3  # cells
+_NUDGES = sorted(
+    itertools.product(range(-_FARTHEST_NUDGE, _FARTHEST_NUDGE + 1), repeat=2),
+    key=lambda nudge: math.hypot(*nudge),
+)
+_NUDGED_PARTS = 24  # the largest
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +29,14 @@ class GridGeometry:
     span: int = 1  # the columns that a unit covers
     captions: tuple[tuple[float, float, str], ...] = ()
     wired: bool = False  # whether the connections say more than the cells do
+    # The units in adjacent cells of a grown grid that are not connected.
+    slits: np.ndarray = field(default_factory=lambda: np.empty((0, 2), int))
 
-    @property
+    @cached_property
     def points(self) -> np.ndarray:
         return (self.cells + np.array([self.span, 1]) / 2) * self.pitch
 
-    @property
+    @cached_property
     def rectangle(self) -> tuple[float, ...]:
         """Left, top, width and height."""
         low, high = self.cells.min(axis=0), self.cells.max(axis=0) + np.array([self.span, 1])
@@ -48,16 +58,60 @@ class GridGeometry:
         )
         return unique_pairs(pairs[(pairs >= 0).all(axis=1)], len(self.cells))
 
+    def borders(self, groups: np.ndarray) -> np.ndarray:
+        """The neighbours that are in different `groups`."""
+        return self.neighbours[np.ptp(groups[self.neighbours], axis=1) > 0]
 
-@lru_cache(maxsize=8)
+    @property
+    def corners(self) -> np.ndarray:
+        """A cell's corners around its middle, in order."""
+        if self.span == 1:
+            return np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+        angles = np.radians(np.arange(30, 390, 60))
+        return np.column_stack([np.cos(angles), np.sin(angles)]) / math.sqrt(3)
+
+    def outline(self, units: np.ndarray) -> np.ndarray:
+        """The edges that the cells of `units` do not share, as segments × 2 ends × 2."""
+        edges = np.stack([self.corners, np.roll(self.corners, 1, axis=0)], axis=1)
+        edges = (self.points[units, None, None] + edges).reshape(-1, 2, 2)
+        middles = np.round(edges.sum(axis=1) / self.pitch * 2).astype(np.int64) @ (1, 1 << 32)
+        _, first, counts = np.unique(middles, return_index=True, return_counts=True)
+        return edges[first[counts == 1]]
+
+
+@lru_cache(maxsize=16)
 def grid_geometry(lattice: Lattice) -> GridGeometry:
     if isinstance(lattice, Hexagonal):
         return GridGeometry(lattice.cells[:, ::-1], (0.5, math.sqrt(0.75)), span=2)
     if not isinstance(lattice, Rectangular):
-        return GridGeometry(np.round(lattice.positions[:, ::-1]).astype(int), wired=True)
+        return _grown(lattice)
     if len(lattice.shape) == 1:
         return _winding(lattice.units)
     return _slices(lattice) if len(lattice.shape) > 2 else GridGeometry(lattice.cells[:, ::-1])
+
+
+def _grown(grid: Lattice) -> GridGeometry:
+    cells = np.round(grid.positions[:, ::-1]).astype(int)
+    geometry = GridGeometry(_apart(cells, grid.parts) if grid.parts.any() else cells, wired=True)
+    pairs = geometry.neighbours
+    found = find_keys(pair_keys(pairs, grid.units), pair_keys(grid.connections, grid.units))
+    return replace(geometry, slits=pairs[found < 0])
+
+
+def _apart(cells: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Each part nudged clear of the others, where there is room nearby. The largest stays."""
+    corner = cells.min(axis=0) - _FARTHEST_NUDGE - 1
+    cells = cells - corner
+    table = np.full(cells.max(axis=0) + _FARTHEST_NUDGE + 2, -1)
+    table[*cells.T] = parts
+    for part in np.argsort(-np.bincount(parts), kind="stable")[1:_NUDGED_PARTS]:
+        own = cells[parts == part]
+        table[*own.T] = -1
+        around = (own[:, None] + _AROUND).reshape(-1, 2)
+        nudge = next((each for each in _NUDGES if table[*(around + each).T].max() < 0), (0, 0))
+        table[*(own + nudge).T] = part
+        cells[parts == part] += nudge
+    return cells + corner
 
 
 def _winding(units: int) -> GridGeometry:

@@ -188,9 +188,12 @@ def test_clusters_are_tabulated_explained_and_made_coarser(launch, tmp_path):
     ]
     assert "adjusted Rand index 1.00" in pane.summary.text()
 
-    map, of_units = user.frame.map, user.frame.measured.clusters.of_units
-    beside = np.abs(map.positions[:, None] - map.positions).sum(axis=2) == 1
-    one, other = np.argwhere(beside & (of_units[:, None] != of_units))[0]
+    user.wait(lambda: not grid.glide.under_way)
+    of_units = user.frame.measured.clusters.of_units
+    points = grid.unit_points()
+    apart = np.linalg.norm(points[:, None] - points, axis=2)
+    apart[of_units[:, None] == of_units] = np.inf
+    one, other = np.unravel_index(apart.argmin(), apart.shape)
     user.click(grid, (grid.position_of(one) + grid.position_of(other)) / 2)
     assert user.frame.cluster_report.border.separate
     assert pane.evidence.isVisible()

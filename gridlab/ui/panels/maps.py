@@ -74,7 +74,10 @@ def _show_runs(views: Sequence[MapView | PictureView], display: Display) -> None
         for index, (frame, settings) in enumerate(zip(pair, (first, second), strict=True)):
             told = ", ".join(f"{key}: {_setting_text(settings.get(key))}" for key in differing)
             alike = pair[0].title == pair[1].title and told
-            names[index] = f"{'AB'[index]}: {told if alike else frame.title}"
+            title = frame.title
+            if pair[0].data.name == pair[1].data.name:
+                title = title.removesuffix(f" on {frame.data.name}")
+            names[index] = f"{'AB'[index]}: {told if alike else title}"
     show_pair(views, frames, names)
 
 

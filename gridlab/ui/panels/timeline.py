@@ -23,7 +23,7 @@ _MEANINGS = {
     "snapshot": "snapshot",
 }
 # Marks that are shapes: their corners, and their height over the timeline.
-_SHAPES = {
+_SHAPES: dict[str, tuple[list[tuple[float, float]], float]] = {
     "grew": ([(-1, -2), (1, -2), (1, 2), (-1, 2)], 5),
     "joined": ([(-1, -2), (1, -2), (1, 2), (-1, 2)], 10),
     "laid out": ([(-4.5, -4), (4.5, -4), (0, 4)], 8),

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PyQt6.QtCore import QRectF
+from PyQt6.QtCore import QPointF, QRectF, QSizeF
 from PyQt6.QtGui import QColor, QPainter
 
 from gridlab.ui.theme import ink
@@ -80,7 +80,7 @@ def _paint_tiles(
     canvas.ravel()[(y * canvas.shape[1] + x)[:, None, None] + within] = pixels
     image = image_of(canvas)
     corner = origin - np.array([width, height]) * size / 2
-    target = QRectF(*corner, image.width() * size, image.height() * size)
+    target = QRectF(QPointF(*corner), QSizeF(image.size()) * size)
     if fine:  # crisp pixels, which viewers of PDF and SVG would otherwise blur
         image = image.scaled(image.size() * math.ceil(size * fine))
     painter.save()

@@ -30,6 +30,7 @@ from gridlab.workbench.display.glyphs import Glyphs
 
 _SHAPED_UP_TO = 450  # more units than this are drawn as one image
 _LEAST_SIZE = QSizeF(7, 6)  # cells, so that a young grid has room to grow
+_WIDEST_GAP = 4.5  # cells between two parts that count as side by side
 _LEAST_WRITTEN_CELL = 11  # pixels
 
 
@@ -162,7 +163,7 @@ class GridView(MapView):
         else:
             self._paint_cells(painter, frame, units, colours, few)
         if drawn:
-            side = 2 * self.unit_radius() if layout.span == 1 or wired else 0.9 * cell
+            side = 2 * self.unit_radius() if layout.span == 1 or wired else 0.84 * cell
             glyphs.paint(painter, drawn, frame.colouring, units, side, self.area(), self.fine)
         if cell > 5 and not self.glide.under_way:
             size = 0.29 if layout.span == 2 else 0.5
@@ -297,19 +298,30 @@ class GridView(MapView):
                 notes = [*notes, ("zoom in to read the labels", ink().faint)]
             elif frame.glyphs and not self._glyphs():
                 notes = [*notes, (f"zoom in to see the {frame.glyphs.kind}", ink().faint)]
+            elif frame.glyphs and frame.glyphs.kind == "bars" and not notes:
+                first, *_, last = frame.data.features
+                notes = [(f"bars: {first} … {last}", ink().faint)]
         super().paint_margins(painter, frame, notes)
 
     def click(self, position: QPointF, add: bool) -> None:
-        """A click on the line between two neighbours asks for the evidence on that border."""
-        assert self.frame
-        layout = self._layout()
-        pairs = layout.neighbours if isinstance(self.frame.map.lattice, Grid) else self._borders()
-        middles = self.to_pixels(layout.points)[pairs].mean(axis=1)
-        distances = np.hypot(*(middles - (position.x(), position.y())).T)
-        if not self.solid() and distances.min(initial=np.inf) < self._cell() * (
-            0.22 if layout.wired else 0.3
-        ):
-            self.state.choose(border=tuple(pairs[distances.argmin()].tolist()))
+        """A click between two neighbours, or two parts, asks for the evidence on that border."""
+        if not self.solid() and (pair := self._border_at(position)):
+            self.state.choose(border=pair)
         else:
             self.state.choose(border=None)
             super().click(position, add)
+
+    def _border_at(self, position: QPointF) -> tuple[int, ...] | None:
+        assert self.frame
+        layout, lattice = self._layout(), self.frame.map.lattice
+        offsets = (self.to_pixels(self.unit_points()) - (position.x(), position.y())) / self._cell()
+        pairs = layout.neighbours if isinstance(lattice, Grid) else self._borders()
+        away = np.hypot(*offsets[pairs].mean(axis=1).T)
+        if away.min(initial=np.inf) < (0.22 if layout.wired else 0.3):
+            return tuple(pairs[away.argmin()].tolist())
+        away = np.hypot(*offsets.T)
+        near = int(away.argmin())
+        others = np.where(lattice.parts == lattice.parts[near], np.inf, away)
+        if away[near] > 0.5 and away[near] + others.min() < _WIDEST_GAP:
+            return near, int(others.argmin())
+        return None

@@ -104,10 +104,10 @@ class Workbench:
         run = self.session.run
         while stride == "sample" and run.trainer.phase(run.state) in (Phase.GROW, Phase.REWIRE):
             self.follow(self.player.step("phase"))
-        before = run.map, run.state.samples
+        before = run.state
         self.follow(self.player.step(stride))
-        if run.state.samples == before[1] + 1:
-            self.presenter().before_sample = run.state, before[0]
+        if run.state.samples == before.samples + 1:
+            self.presenter().before_sample = run.state, before
 
     def configure(self, **changes: Any) -> None:
         run = self.session.run

@@ -15,6 +15,9 @@ class Choices(Settings):
     # A key of `colourings`; "" for the data's own default.
     colour: str = ""
     unit_labels: str | None = None  # the label column whose text the units carry
+    glyph: str = ""  # "plain", "pictures", "lines", "bars" or "pies"; "" for what suits the data
+    wired: bool = False  # a regular lattice as units and connections, not as cells
+    tree: bool = False  # the rows' minimal spanning tree in place of the input space
     links: bool = False
     fields: bool = False
     solid_lattice: bool = False  # a lattice of three axes or more in 3-D, not as slices

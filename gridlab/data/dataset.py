@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from gridlab.data.draw import Draw
 from gridlab.data.names import Names
 from gridlab.data.scene import Scene
 from gridlab.data.source import Source
@@ -41,8 +42,8 @@ class Dataset:
     # A label is an array of integers, of floats, or of `str` objects as the file wrote them.
     labels: dict[str, np.ndarray] = field(default_factory=dict)
     name: str = "data"
-    # The built-in distribution that the rows were drawn from, which can give more of them.
-    distribution: str | None = None
+    # How the rows were drawn from a distribution, which can give more of them.
+    draw: Draw | None = None
     # The rows are all there is, not a sample of something larger.
     finite: bool = False
     source: Source | None = None

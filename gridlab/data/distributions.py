@@ -1,21 +1,24 @@
 """Built-in distributions. Each gives as many rows as are asked of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from os import PathLike
+from typing import Any
 
 import numpy as np
 
-from gridlab.data import manifolds
+from gridlab.data import manifolds, outlines
 from gridlab.data.dataset import Dataset
+from gridlab.data.draw import DEFAULT_ROWS, Draw
+from gridlab.data.formula import Formula
 from gridlab.errors import GridlabError
+from gridlab.memory import require_memory
 
 Rng = np.random.Generator
 # The rows, and for each the index of the region that it came from.
 Sample = tuple[np.ndarray, np.ndarray]
 Box = Sequence[tuple[float, float]]
-
-DEFAULT_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,8 @@ def _boxes(boxes: Sequence[Box], rng: Rng, rows: int) -> Sample:
 
 def _ring(rng: Rng, rows: int) -> Sample:
     radius, angle = np.sqrt(rng.uniform(0.35**2, 0.5**2, rows)), rng.uniform(0, 2 * np.pi, rows)
-    return 0.5 + radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)]), np.zeros(
-        rows, int
-    )
+    points = 0.5 + radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    return points, np.zeros(rows, int)
 
 
 def _blobs(rng: Rng, rows: int) -> Sample:
@@ -68,7 +70,7 @@ def _manifold(
 
 
 def _logistic(rate: float, steps: int, listed: bool = False) -> Distribution:
-    title = f"Logistic map{' twice' * (steps == 2)}, λ = {rate:g}"
+    title = f"{'Logistic map' if steps == 1 else 'Logistic map twice'}, λ = {rate:g}"
     points = partial(manifolds.logistic, rate, steps)
     return _manifold(title, ("x(n)", f"x(n+{steps})"), points, listed)
 
@@ -123,13 +125,68 @@ DISTRIBUTIONS = {
 }
 
 
-def generate(name: str, rows: int = DEFAULT_ROWS, seed: int = 0) -> Dataset:
-    """A sample of a built-in distribution."""
-    if name not in DISTRIBUTIONS:
-        raise GridlabError(f"“{name}” is none of the distributions: {', '.join(DISTRIBUTIONS)}.")
-    distribution = DISTRIBUTIONS[name]
-    values, region = distribution.sample(np.random.default_rng(seed), rows)
+# Those that the user makes, with their titles.
+OWN = {"formula": "A formula", "text": "Typed text", "picture": "A drawing or picture"}
+
+
+def distribution_of(draw: Draw) -> Distribution:
+    shape = _shape(draw)
+    own = len(shape.features)
+    features = draw.features or own
+    if features < own:
+        raise GridlabError(f"This shape needs at least {own} features, not {features}.")
+    width = np.ptp(shape.draw(np.random.default_rng(0), 2000), axis=0).max() if draw.noise else 0
+
+    def sample(rng: Rng, rows: int) -> Sample:
+        require_memory(24 * rows * features, f"draw {rows:,} rows")
+        values, region = shape.sample(rng, rows)
+        if features > own:
+            values = manifolds.embedded(lambda *_: values, features, rng, rows)
+        return rng.normal(values, draw.noise * width) if draw.noise else values, region
+
+    if features > own:
+        names = tuple(f"x{number}" for number in range(1, features + 1))
+        return Distribution(f"{shape.title} in {features}-D", names, sample, shape.regions)
+    return replace(shape, sample=sample)
+
+
+def _shape(draw: Draw) -> Distribution:
+    match draw.name:
+        case "formula":
+            formula = Formula(draw.formula)
+            return _manifold("Formula", formula.features, formula.points)
+        case "text":
+            return _manifold(
+                f"“{draw.text}”", _XY, partial(outlines.within, outlines.letters(draw.text))
+            )
+        case "picture":
+            return _manifold(
+                "Drawing", _XY, partial(outlines.within, outlines.unpacked(draw.picture))
+            )
+        case name if name not in DISTRIBUTIONS:
+            raise GridlabError(
+                f"“{name}” is none of the distributions: {', '.join([*DISTRIBUTIONS, *OWN])}."
+            )
+        case name if draw.rate and draw.applies("rate"):
+            return _logistic(draw.rate, 2 if "twice" in name else 1)
+    return DISTRIBUTIONS[draw.name]
+
+
+def generate(name: str, rows: int = DEFAULT_ROWS, seed: int = 0, **settings: Any) -> Dataset:
+    """A sample of a distribution. `settings` are those of `Draw`; a `picture` may be a path."""
+    picture = settings.get("picture")
+    if isinstance(picture, PathLike) or (isinstance(picture, str) and "." in picture):
+        settings["picture"] = outlines.packed(outlines.dark_pixels(picture))
+    draw = Draw.of(name=name, rows=rows, seed=seed, **settings)
+    if idle := [
+        name
+        for name in draw.model_dump(exclude_defaults=True)
+        if name != "name" and not draw.applies(name)
+    ]:
+        raise GridlabError(f"The distribution “{name}” has no use for {' or '.join(idle)}.")
+    distribution = distribution_of(draw)
+    values, region = distribution.sample(np.random.default_rng(draw.seed), draw.rows)
     labels = {"region": np.array(distribution.regions)[region]} if distribution.regions else {}
     return Dataset(
-        values.astype(np.float32), list(distribution.features), labels, distribution.title, name
+        values.astype(np.float32), list(distribution.features), labels, distribution.title, draw
     )

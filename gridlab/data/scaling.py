@@ -30,7 +30,7 @@ def fit_scaling(data: Dataset, method: ScalingMethod) -> Transform:
 
 def default_scaling(data: Dataset) -> ScalingMethod:
     """A table's columns come in any units; a distribution's and an image's share one."""
-    return "none" if data.distribution or data.image else "standardise"
+    return "none" if data.draw or data.image else "standardise"
 
 
 def _extremes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

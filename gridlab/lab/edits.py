@@ -10,7 +10,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.errors import GridlabError
 from gridlab.lab.painted import PaintedData
 from gridlab.lab.prepared import PreparedData
-from gridlab.training.settings import Settings
+from gridlab.settings import Settings
 
 _PROBES = 25  # rows around which the density of the data is taken
 

@@ -4,9 +4,9 @@ from pydantic import Field
 
 from gridlab.data.scaling import ScalingMethod
 from gridlab.measures.clusters import MOST_CLUSTERS
+from gridlab.settings import Settings, marked, setting
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.methods import METHODS, MethodSettings
-from gridlab.training.settings import Settings, marked, setting
 
 
 class Experiment(Settings):

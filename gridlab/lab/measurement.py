@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.data.distributions import DEFAULT_ROWS, DISTRIBUTIONS
+from gridlab.data.distributions import DEFAULT_ROWS, distribution_of
+from gridlab.data.draw import Draw
 from gridlab.lab.prepared import PreparedData
 from gridlab.maps.map import Map
 from gridlab.measures.catalogue import MEASURES, Figures, Measure, figures_of
@@ -25,8 +26,8 @@ def history_measures() -> dict[str, Measure[Any]]:
 class _FurtherRows:
     """More rows of a distribution: the same ones for every map, however they are asked for."""
 
-    def __init__(self, name: str) -> None:
-        self._draw, self._rng = DISTRIBUTIONS[name].draw, np.random.default_rng([0, 0, 1])
+    def __init__(self, draw: Draw) -> None:
+        self._draw, self._rng = distribution_of(draw).draw, np.random.default_rng([0, 0, 1])
         self._left = self._draw(self._rng, DEFAULT_ROWS)
 
     def draw(self, rows: int) -> np.ndarray:
@@ -67,8 +68,8 @@ class Measurement:
     ) -> "Measurement":
         """On every row, and on as many more as a distribution needs. The slow measures wait."""
         data = prepared.data
-        if data.distribution in DISTRIBUTIONS:
-            rows = _FurtherRows(data.distribution)
+        if data.draw:
+            rows = _FurtherRows(data.draw)
             values = data.values
             if least_rows > len(values):
                 values = np.vstack([values, rows.draw(least_rows - len(values))])

@@ -47,11 +47,10 @@ class PaintedData(PreparedData):
             paint = np.full(len(self.added), PAINTED, object)
             labels = {name: np.append(_texts(cells), paint) for name, cells in labels.items()}
         kept = np.delete(data.values, self.removed, axis=0)
-        values = np.vstack([kept, self.added], dtype=kept.dtype)
+        with np.errstate(over="ignore"):  # what is too far is refused afterwards
+            values = np.vstack([kept, self.added], dtype=kept.dtype)
         name = data.name.removesuffix(", painted") + ", painted"
-        return replace(
-            data, values=values, labels=labels, name=name, distribution=None, source=None
-        )
+        return replace(data, values=values, labels=labels, name=name, draw=None, source=None)
 
 
 def _texts(cells: np.ndarray) -> np.ndarray:

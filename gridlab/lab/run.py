@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 
 from gridlab.data.dataset import Dataset
-from gridlab.data.distributions import DISTRIBUTIONS
 from gridlab.data.scaling import default_scaling
 from gridlab.errors import GridlabError
 from gridlab.lab.edits import Drag, Edit, Retune, Stroke
@@ -136,9 +135,7 @@ class Run:
     def is_current(self, measurement: Measurement) -> bool:
         """Whether it is of the present map, on all the rows."""
         measured = measurement.topography
-        rows = max(
-            len(self.data.values), self.least_rows if self.data.distribution in DISTRIBUTIONS else 0
-        )
+        rows = max(len(self.data.values), self.least_rows if self.data.draw else 0)
         same = measurement.state is self.state and measured.max_age == self.max_age
         return same and measurement.rows is None and measured.evidence.rows >= rows
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PyQt6.QtWidgets import QApplication, QWidget
 
 from gridlab.data.dataset import Dataset
-from gridlab.data.distributions import DISTRIBUTIONS, generate
-from gridlab.data.examples import load_example
+from gridlab.data.distributions import generate
+from gridlab.data.examples import EXAMPLES, load_example
 from gridlab.data.scaling import ScalingMethod, default_scaling
 from gridlab.errors import FileChanged
 from gridlab.lab.experiment import Experiment
@@ -17,6 +17,7 @@ from gridlab.lab.importing import imported_session
 from gridlab.lab.session import SUFFIX, Session, holds_session
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.som_settings import SomSettings
+from gridlab.ui.dialogs.drawing import DrawingDialog
 from gridlab.ui.dialogs.foreign_map import ForeignMapDialog
 from gridlab.ui.dialogs.open_data import OpenDataDialog
 from gridlab.ui.files import choose_to_open, choose_to_save, preferences
@@ -24,6 +25,9 @@ from gridlab.ui.messages import ask, open_dialog, warn
 from gridlab.ui.recovery import offer_recovery
 from gridlab.ui.worker import Worker
 from gridlab.workbench.workbench import Workbench
+
+if TYPE_CHECKING:
+    from gridlab.lab.papers.gallery import Entry
 
 _RECENT = 10
 
@@ -153,13 +157,41 @@ class Documents:
         )
 
     def pick_source(self, key: str) -> None:
+        if key in EXAMPLES:
+            experiment = self._fresh_experiment()
+            self.replace(lambda: Session.start(load_example(key), experiment), "Preparing the data")
+        elif key == "picture":
+            draw = self._worker.display and self._worker.display.frame.data.draw
+            dialog = DrawingDialog(self._window, draw.picture if draw else "")
+            dialog.accepted.connect(lambda: self.draw(name=key, picture=dialog.picture))
+            open_dialog(dialog)
+        else:
+            self.draw(name=key)
+
+    def draw(self, **settings: Any) -> None:
         """Between distributions the session goes on, with its settings and snapshots."""
         display, experiment = self._worker.display, self._fresh_experiment()
-        if key in DISTRIBUTIONS and display and display.generated:
-            self._worker.submit(lambda bench: bench.change_data(generate(key)), "Drawing the rows")
-        else:
-            make = generate if key in DISTRIBUTIONS else load_example
-            self.replace(lambda: Session.start(make(key), experiment), "Preparing the data")
+        if display and display.generated:
+            self._worker.submit(lambda bench: bench.redraw_rows(**settings), "Drawing the rows")
+        elif "name" in settings:
+            self.replace(
+                lambda: Session.start(generate(**settings), experiment), "Drawing the rows"
+            )
+
+    def open_entry(self, entry: "Entry", files: Sequence[Path] = ()) -> None:
+        build = partial(entry.session, files)
+        self.guard(
+            lambda: self._worker.open(
+                build, "Opening", prepare=lambda bench: bench.show_entry(entry)
+            )
+        )
+
+    def turn_entry(self, step: int) -> None:
+        """The neighbour in the gallery. One that asks for a file opens on its synthetic data."""
+        from gridlab.lab.papers.gallery import entries
+
+        if (display := self._worker.display) and display.entry:
+            self.open_entry(entries()[(entries().index(display.entry) + step) % len(entries())])
 
     def choose_columns(self) -> None:
         if not (display := self._worker.display) or not (source := display.frame.data.source):

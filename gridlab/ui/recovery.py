@@ -13,6 +13,7 @@ from gridlab.lab.session import Session
 from gridlab.ui.messages import ask
 from gridlab.ui.worker import Worker
 from gridlab.workbench.autosave import AUTOSAVE, is_copy_of
+from gridlab.workbench.workbench import Workbench
 
 
 def _root() -> Path:
@@ -60,7 +61,10 @@ def offer_recovery(window: QWidget, worker: Worker, session: Path | None = None)
     def recover() -> None:
         path = recovery.folder / AUTOSAVE
         worker.open(
-            lambda: Session.load(path), "Recovering", then=lambda _: recovery.remove(), unsaved=True
+            lambda: Session.load(path),
+            "Recovering",
+            then=lambda _: recovery.remove(),
+            prepare=Workbench.mark_unsaved,
         )
 
     when = datetime.fromtimestamp(saved)

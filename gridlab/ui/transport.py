@@ -58,6 +58,16 @@ class Transport:
             lambda bench: bench.player.pause() if bench.player.speed else bench.player.play(speed)
         )
 
+    def unfold(self) -> None:
+        speed = self._speed()
+
+        def work(bench: Workbench) -> None:
+            if bench.session.run.state.settings.kind == "som":
+                bench.unfold()
+                bench.player.play(speed)
+
+        self._worker.submit(work, "Starting")
+
     def finish(self) -> None:
         self._worker.submit(lambda bench: bench.player.finish())
 

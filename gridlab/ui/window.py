@@ -19,6 +19,7 @@ from gridlab.ui.files import preferences
 from gridlab.ui.menus import Menus, WindowCommands
 from gridlab.ui.messages import open_dialog, warn
 from gridlab.ui.panels.clusters import ClustersPane
+from gridlab.ui.panels.entry import EntryBar
 from gridlab.ui.panels.experiment import ExperimentPanel
 from gridlab.ui.panels.inspector import InspectorPane
 from gridlab.ui.panels.maps import GridPane, InputPane, PicturePane, PlanesPane
@@ -61,6 +62,9 @@ class MainWindow(QMainWindow):
         self.menus = self._build_menus()
         self.toolbar = ToolBar(self.menus.actions, self.transport)
         self.addToolBar(self.toolbar)
+        self.entry = EntryBar(self.documents.turn_entry)
+        self.addToolBarBreak()
+        self.addToolBar(self.entry)
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -71,6 +75,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("gridlab")
         self.setAcceptDrops(True)
         docking.restore(self, self.panes)
+        self.entry.hide()
 
     def _recovery_folder(self) -> RecoveryFolder | None:
         try:
@@ -127,6 +132,8 @@ class MainWindow(QMainWindow):
         self.menus.actions["Select None"].triggered.connect(self.leave_field)
         self.state.chosen.connect(self._pass_choices)
         self.experiment.source_picked.connect(self._pick_source)
+        self.experiment.drawn.connect(lambda name, value: self.documents.draw(**{name: value}))
+        self.experiment.unfold.clicked.connect(self.transport.unfold)
         self.experiment.open_button.clicked.connect(self.documents.choose)
         self.experiment.columns_button.clicked.connect(self.documents.choose_columns)
         self.timeline.sought.connect(self.transport.seek)
@@ -184,7 +191,8 @@ class MainWindow(QMainWindow):
         elif display is not old:
             self.display = display
             self._follow_run(display, old)
-            for part in (self.menus, self.toolbar, self.experiment, self.timeline, self.status):
+            bars = self.menus, self.toolbar, self.entry, self.timeline, self.status
+            for part in (*bars, self.experiment):
                 part.show_display(display)
             for pane in self.panes:
                 pane.show_display(display)
@@ -246,7 +254,7 @@ class MainWindow(QMainWindow):
         from gridlab.ui.dialogs.gallery import GalleryDialog
 
         dialog = GalleryDialog(self)
-        dialog.chosen.connect(self.documents.replace)
+        dialog.chosen.connect(self.documents.open_entry)
         open_dialog(dialog, modal=False)
 
     def show_lattices(self) -> None:

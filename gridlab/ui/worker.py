@@ -80,19 +80,18 @@ class Worker(QThread):
         path: Path | None = None,
         then: Callable[[Any], object] | None = None,
         *,
-        unsaved: bool = False,
+        prepare: Callable[[Workbench], object] = lambda _: None,
     ) -> None:
         """Replace the session. If `build` fails, the present one stays."""
 
         def work() -> None:
             bench = Workbench(build(), self._offer, path)
-            if unsaved:
-                bench.mark_unsaved()
+            prepare(bench)
             bench.publish()
             self._bench = bench
             if self._autosave:
                 self._autosave.clear()
-                if unsaved:
+                if bench.unsaved:
                     self._autosave.write(bench)
 
         self._queue(_Job(work, label, None, then, essential=False))

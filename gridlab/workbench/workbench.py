@@ -5,9 +5,10 @@ import math
 import time
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.distributions import generate
 from gridlab.lab import history
 from gridlab.lab.exports.kinds import EXPORTS, source_paths
 from gridlab.lab.files import check_writable
@@ -26,6 +27,9 @@ from gridlab.workbench.display.frame import Display, Frame, Progress
 from gridlab.workbench.display.presenter import Presenter
 from gridlab.workbench.player import FRAME_SECONDS, Player
 
+if TYPE_CHECKING:
+    from gridlab.lab.papers.gallery import Entry
+
 _GLANCE_SECONDS = 0.1
 _MEASURING_SHARE = 0.06  # of the time of a run that goes as fast as it can
 
@@ -38,6 +42,7 @@ class Workbench:
         self.player = Player(session)
         self.choices = Choices.restored(session.view)
         self.path = path
+        self.entry: Entry | None = None
         self.cards = Cards()
         self._show = show
         self._presenters: dict[Run, Presenter] = {}
@@ -118,7 +123,21 @@ class Workbench:
     def change_data(self, data: Dataset, **changes: Any) -> None:
         """Start the same experiment on other columns, or on another distribution."""
         self.session.replace_run(Run.start(data, self.session.run.experiment.changed(**changes)))
+        self.entry = None
         self._begin()
+
+    def redraw_rows(self, **changes: Any) -> None:
+        """Draw the rows again under other settings. Another shape keeps only the rows and seed."""
+        draw = self.session.run.timeline.segments[0].prepared.data.draw
+        kept = {} if draw is None else dict(draw)
+        if changes.get("name", kept.get("name")) != kept.get("name"):
+            kept = {name: kept[name] for name in ("rows", "seed") if name in kept}
+        self.change_data(generate(**kept | changes))
+
+    def unfold(self) -> None:
+        """A SOM's classic start: a tangle of random rows."""
+        self.configure(training=self.session.run.experiment.training.changed(start="random"))
+        self.player.reset()
 
     def _begin(self) -> None:
         self.player.pause()
@@ -197,11 +216,16 @@ class Workbench:
     def save(self, path: Path, force: bool = False) -> None:
         check_writable(path, source_paths(self.session.run))
         self.write(path, force=force)
-        self.path, self._saved = path, self.fingerprint()
+        self.path = path
+        self._saved = self.fingerprint()
 
     def write(self, path: Path, data_folder: Path | None = None, force: bool = True) -> None:
         self.session.view = self.choices.model_dump()
         self.session.save(path, force=force, data_folder=data_folder)
+
+    def show_entry(self, entry: "Entry") -> None:
+        self.entry = entry
+        self._saved = self.fingerprint()
 
     def mark_unsaved(self) -> None:
         self._saved = None
@@ -211,6 +235,9 @@ class Workbench:
         session = self.session
         runs = [run for run in session.runs() if not run.untouched]
         tips = [(each, each.states[-1].moment) for run in runs for each in run.timeline.segments]
+        if self.entry and not self.path:  # playing an entry is no work: it can be played again
+            runs = session.runs()
+            tips = [(each, each.start) for run in runs for each in run.timeline.segments]
         return (
             *tips,
             *(run.first for run in runs),
@@ -243,8 +270,9 @@ class Workbench:
             can_undo=run.can_undo,
             can_redo=run.can_redo,
             absent=run.prepared.absent,
-            generated=run.timeline.segments[0].prepared.data.distribution is not None,
+            generated=run.timeline.segments[0].prepared.data.draw is not None,
             exports=tuple(name for name, kind in EXPORTS.items() if kind.applies(run)),
+            entry=self.entry,
             path=self.path,
             unsaved=self.unsaved,
         )

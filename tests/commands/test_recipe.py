@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -137,7 +138,10 @@ def test_a_pasted_table_and_an_imported_map_go_only_into_python():
 
 @pytest.mark.parametrize("copy", [as_python, as_command])
 def test_data_that_cannot_be_had_again_are_refused(folder, copy):
-    for data in (Dataset(np.eye(3), list("abc")), generate("cross", 100, seed=77)):
+    for data in (
+        Dataset(np.eye(3), list("abc")),
+        replace(generate("cross", 100, seed=77), draw=None),
+    ):
         with pytest.raises(GridlabError, match="Save the session"):
             copy(Run.start(data, som()))
     run = trained("in.csv")

@@ -30,9 +30,9 @@ def test_measure_agrees_with_train(gridlab, folder, age):
     np.save("map.npy", scaled.reshape(4, 5, 3))
     saved(specimens().iloc[:, ::-1], folder / "turned.csv")
     assert json.loads(gridlab("measure run.gridlab turned.csv --json")) == report
-    assert json.loads(gridlab(f"measure map.cod in.csv --json {age}")) == pytest.approx(
-        report, rel=1e-14
-    )
+    # A codebook keeps no centre, so P is summed with other rounding.
+    product = {"topographic_product": pytest.approx(report["topographic_product"], rel=1e-14)}
+    assert json.loads(gridlab(f"measure map.cod in.csv --json {age}")) == report | product
     foreign = json.loads(gridlab(f"measure map.npy in.csv --json --scaling standardise {age}"))
     for name in ("phi0", "quantization_error", "topographic_product"):
         assert foreign[name] == pytest.approx(report[name])

@@ -46,7 +46,7 @@ def test_one_seed_gives_one_map(gridlab):
         ("in.csv --igg --lattice hexagonal", "not a setting of --igg"),
         ("in.csv --som 3x3 --features height", "height"),
         ("in.csv --som 3x3 --draw 5", "distributions"),
-        ("cross --som 3x3 --draw 0", "from 1 up"),
+        ("cross --som 3x3 --draw 0", "greater than or equal to 1"),
         ("cross --som 3x3 --labels x", "no reading options"),
         ("in.csv --som 3x3 -o nowhere/run.gridlab", "no folder"),
         ("in.csv --igg -o run.gridlab --cod map.cod", ".cod file holds"),

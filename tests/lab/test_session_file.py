@@ -106,6 +106,9 @@ def test_data_beside_a_session_are_written_once(session, tmp_path):
 
 
 def in_todays_names(fields):
+    if "distribution" in fields:
+        name = fields.pop("distribution")
+        fields["draw"] = name and {"name": name}
     if "material" in fields:
         fields["prepared"] = fields.pop("material")
     if "growth_need" in fields and "weights" in fields:
@@ -251,7 +254,7 @@ STATE = ("runs", 0, "segments", 0, "states", 0)
         (("version",), None, "version"),
         (("data", 0, "file"), "../../secret.data", "at file"),
         (("data", 0, "description", "name"), 3, "name"),
-        (("data", 0, "description", "distribution"), "cross", "distribution"),
+        (("data", 0, "description", "draw"), {"name": "cross"}, "distribution"),
         (("materials", 0, "unit"), 1e-30, "scaling"),
         (("runs", 0, "segments", 0, "parent"), 0, "damaged"),
         ((*STATE, "events", "winner"), 12, "events"),

@@ -11,9 +11,10 @@ from gridlab.cli import main
 from gridlab.lab.session import Session
 from gridlab.maps.lattice import Rectangular
 from gridlab.measures.catalogue import MEASURES, Measure
+from gridlab.settings import setting
 from gridlab.training.methods import METHODS
 from gridlab.training.schedule import Schedule
-from gridlab.training.settings import TrainingSettings, seed_setting, setting
+from gridlab.training.settings import TrainingSettings, seed_setting
 from gridlab.training.state import Moment, Phase, State
 from gridlab.training.trainer import Trainer
 

@@ -7,13 +7,14 @@ import shlex
 
 from pydantic import TypeAdapter, ValidationError
 
+from gridlab.commands.options.data import draw_flag
 from gridlab.commands.options.reading import reading_arguments
 from gridlab.commands.options.settings import experiment_arguments
-from gridlab.data.distributions import DEFAULT_ROWS
+from gridlab.data.draw import Draw
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
 from gridlab.lab.edits import Edit
-from gridlab.lab.exports.recipe import Draw, Recipe
+from gridlab.lab.exports.recipe import Recipe
 from gridlab.lab.run import Run
 from gridlab.training.state import Moment
 
@@ -37,8 +38,10 @@ def as_command(run: Run) -> str:
 
 def _data_arguments(origin: Source | Draw) -> list[str]:
     if isinstance(origin, Draw):
-        rows = [f"--draw={origin.rows}"] if origin.rows != DEFAULT_ROWS else []
-        return [origin.name, *rows, *([f"--draw-seed={origin.seed}"] if origin.seed else [])]
+        if origin.picture:
+            raise GridlabError(f"A command cannot hold a drawing. {_USE_PYTHON}")
+        given = origin.model_dump(exclude_defaults=True, exclude={"name"})
+        return [origin.name, *(f"{draw_flag(name)}={value}" for name, value in given.items())]
     if origin.text is not None:
         raise GridlabError(f"A command cannot hold a pasted table. {_USE_PYTHON}")
     names = [origin.example] if origin.example else [str(path) for path in origin.paths]

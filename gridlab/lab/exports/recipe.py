@@ -1,12 +1,13 @@
 """What it takes to arrive at a run's present state again, and that as a Python script."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gridlab.data.dataset import Dataset
-from gridlab.data.distributions import DISTRIBUTIONS, generate
+from gridlab.data.distributions import generate
+from gridlab.data.draw import Draw
 from gridlab.data.examples import load_example
 from gridlab.data.options import ReadOptions
 from gridlab.data.read import read_data, read_source, read_text
@@ -17,19 +18,11 @@ from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
 from gridlab.maps.lattice import Regular
 from gridlab.maps.map import Map
-from gridlab.training.settings import Settings
+from gridlab.settings import Settings
 from gridlab.training.state import Moment, Phase
 
 _MOST_WRITTEN_WEIGHTS = 100_000
 SAVE_INSTEAD = "Save the session instead: it holds the whole run."
-
-
-class Draw(NamedTuple):
-    """The arguments of `generate`."""
-
-    name: str
-    rows: int
-    seed: int
 
 
 @dataclass(frozen=True)
@@ -59,12 +52,10 @@ def _origin(data: Dataset, run_seed: int) -> Source | Draw:
     if data.source:
         data.source.verify()
         return data.source
-    if data.distribution in DISTRIBUTIONS:
-        # A data set does not keep the seed that drew it, so the likely ones are tried.
-        for seed in (0, run_seed):
-            draw = Draw(data.distribution, len(data.values), seed)
-            if np.array_equal(generate(*draw).values, data.values):
-                return draw
+    # Format 1 did not keep the seed that drew the rows, so the run's is tried too.
+    for draw in (data.draw, data.draw.changed(seed=run_seed)) if data.draw else ():
+        if np.array_equal(generate(**dict(draw)).values, data.values):
+            return draw
     raise GridlabError(
         f"This run began on data ({data.name}) that no file or name can give again. {SAVE_INSTEAD}"
     )
@@ -115,7 +106,7 @@ def _given(settings: Settings, without: str) -> dict[str, Any]:
 
 def _data_call(origin: Source | Draw) -> str:
     if isinstance(origin, Draw):
-        return _call(generate, origin.name, rows=origin.rows, seed=origin.seed)
+        return _call(generate, origin.name, **_given(origin, "name"))
     options = origin.options.given()
     if origin.example and options:
         source = _call(Source, example=origin.example, options=_call(ReadOptions, **options))

@@ -7,7 +7,7 @@ from pydantic import field_validator, model_validator
 
 from gridlab.lab.papers.figures import CHECKS
 from gridlab.measures.catalogue import MEASURES
-from gridlab.training.settings import Settings
+from gridlab.settings import Settings
 
 SHARE_OF_SEEDS = 0.9
 

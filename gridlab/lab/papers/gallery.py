@@ -19,7 +19,7 @@ from gridlab.lab.papers.sources import Drawn, Listed, UserFiles
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
 from gridlab.maps.map import Map
-from gridlab.training.settings import Settings
+from gridlab.settings import Settings
 from gridlab.training.som.trainer import som_lattice
 from gridlab.training.som_settings import SomSettings
 

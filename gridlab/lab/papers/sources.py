@@ -10,7 +10,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.options import ReadOptions
 from gridlab.data.read import read_data
 from gridlab.data.stand_ins import STAND_INS
-from gridlab.training.settings import Settings
+from gridlab.settings import Settings
 
 
 class Drawn(Settings):

@@ -13,7 +13,8 @@ import numpy as np
 from pydantic import Field
 
 from gridlab.data.dataset import Dataset, Encoding
-from gridlab.data.distributions import DISTRIBUTIONS
+from gridlab.data.distributions import distribution_of
+from gridlab.data.draw import Draw
 from gridlab.data.readers.raster import MAX_IMAGE_BYTES
 from gridlab.data.scene import Scene
 from gridlab.data.source import Source
@@ -38,7 +39,7 @@ class Description(Stored):
     name: str
     features: list[str]
     labels: list[str]
-    distribution: str | None
+    draw: Draw | None
     finite: bool
     source: Source | None
     encodings: tuple[Encoding, ...]
@@ -73,7 +74,9 @@ def unpack(raw: Any, arrays: Mapping[str, np.ndarray]) -> Dataset:
             reduced=arrays["image_reduced"], valid=arrays["image_valid"], **dict(stored.image)
         )
     data = replace(Dataset(arrays["values"], **dict(stored)), labels=labels, image=image)
-    features, known = set(data.features), DISTRIBUTIONS.get(data.distribution or "")
+    if data.draw and data.draw.rows != len(data.values):  # format 1 did not say
+        data = replace(data, draw=data.draw.changed(rows=len(data.values)))
+    features, known = set(data.features), data.draw and distribution_of(data.draw)
     encoded = {name for encoding in data.encodings for name in encoding.features}
     require(features and data.values.shape[1:] == (len(features),), "values and features")
     require(len(features) == len(data.features) and encoded <= features, "features' names")

@@ -14,6 +14,9 @@ def migrated(document: Json) -> Json:
 
 
 def _from_format_1(document: Json) -> None:
+    for data in document["data"]:
+        name = data["description"].pop("distribution")
+        data["description"]["draw"] = name and {"name": name}
     for run in document["runs"]:
         for segment in run["segments"]:
             segment["revision"] = 1

@@ -1,14 +1,12 @@
 """The gallery: the papers' experiments, each one click away."""
 
-from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import QSize, Qt, pyqtSignal
+from PyQt6.QtCore import QSize, pyqtSignal
 from PyQt6.QtGui import QIcon, QPixmap
 from PyQt6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QHBoxLayout,
     QLabel,
     QListWidget,
@@ -20,6 +18,7 @@ from PyQt6.QtWidgets import (
 
 from gridlab.lab.papers.gallery import Entry, entries
 from gridlab.lab.papers.sources import UserFiles
+from gridlab.ui.files import choose_to_open
 from gridlab.ui.messages import plain_label
 
 
@@ -40,8 +39,7 @@ def _icon(entry: Entry) -> QIcon:
 
 
 class GalleryDialog(QDialog):
-    # A callable that builds the Session. It may read files, so it belongs on a worker thread.
-    chosen = pyqtSignal(object)
+    chosen = pyqtSignal(object, list)  # the Entry, and the user's files for it
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -124,13 +122,8 @@ class GalleryDialog(QDialog):
         if not isinstance(data, UserFiles):
             self._choose([])
             return
-        picker = QFileDialog(self, self.entry.title)
-        picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        modes = QFileDialog.FileMode
-        picker.setFileMode(modes.ExistingFiles if data.several else modes.ExistingFile)
-        picker.accepted.connect(lambda: self._choose(picker.selectedFiles()))
-        picker.open()
+        choose_to_open(self, self.entry.title, self._choose)
 
-    def _choose(self, files: list[str]) -> None:
-        self.chosen.emit(partial(self.entry.session, [Path(file) for file in files]))
+    def _choose(self, files: list[Path]) -> None:
+        self.chosen.emit(self.entry, files)
         self.accept()

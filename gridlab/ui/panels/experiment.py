@@ -7,13 +7,15 @@ from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from gridlab.data.dataset import Dataset
-from gridlab.data.distributions import DISTRIBUTIONS
+from gridlab.data.distributions import DISTRIBUTIONS, OWN
+from gridlab.data.draw import Draw
 from gridlab.data.examples import EXAMPLES
 from gridlab.data.scaling import default_scaling
 from gridlab.lab.experiment import Experiment
 from gridlab.measures.verdict import count
+from gridlab.settings import Settings, marked
 from gridlab.training.methods import METHODS
-from gridlab.training.settings import Settings, TrainingSettings, marked
+from gridlab.training.settings import TrainingSettings
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.settings_form import FRESH_MARK, SettingsForm
@@ -49,6 +51,7 @@ def _row(*widgets: QWidget) -> QWidget:
 
 class ExperimentPanel(QScrollArea):
     source_picked = pyqtSignal(str)  # the key of a distribution or an example
+    drawn = pyqtSignal(str, object)  # a setting of the distribution
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
@@ -63,6 +66,20 @@ class ExperimentPanel(QScrollArea):
         self.open_button.setToolTip(tooltip("Open a table, an image, a session or a map."))
         self.columns_button.setToolTip(
             tooltip("Choose again which columns are features and labels.")
+        )
+        self.draw_button = QPushButton("Settings")
+        self.draw_button.setCheckable(True)
+        self.draw_button.setToolTip(tooltip("The distribution's rows, noise and features."))
+        self.draw_button.clicked.connect(self._arrange)
+        self._draw: Draw | None = None
+        self._drawing = [
+            SettingsForm(Draw, _names(Draw, advanced), "draw_") for advanced in (False, True)
+        ]
+        for form in self._drawing:
+            form.changed.connect(self._redraw)
+        self.unfold = QPushButton("Play from a random start")
+        self.unfold.setToolTip(
+            tooltip("The classic unfolding: the lattice begins as a tangle of random rows.")
         )
         self.summary = plain_label(wrap=True)
         self.methods = {kind: QPushButton(method.title) for kind, method in METHODS.items()}
@@ -107,11 +124,13 @@ class ExperimentPanel(QScrollArea):
             *(
                 _heading("Data"),
                 self.source,
-                _row(self.open_button, self.columns_button),
+                _row(self.open_button, self.columns_button, self.draw_button),
+                *self._drawing,
                 self.summary,
                 self._own[0],
             ),
             *(_heading("Map and training"), _row(*self.methods.values()), *self._common.values()),
+            self.unfold,
             *(self.more, *self._advanced.values(), _heading("Measure"), self._own[1], note),
         ):
             layout.addWidget(widget)
@@ -128,6 +147,12 @@ class ExperimentPanel(QScrollArea):
     def _arrange(self) -> None:
         more = self.more.isChecked()
         self.more.setArrowType(Qt.ArrowType.DownArrow if more else Qt.ArrowType.RightArrow)
+        drawn = self._draw is not None
+        self.columns_button.setVisible(not drawn)
+        self.draw_button.setVisible(drawn)
+        self._drawing[0].setVisible(bool(self._draw and self._draw.name in ("formula", "text")))
+        self._drawing[1].setVisible(drawn and self.draw_button.isChecked())
+        self.unfold.setVisible(self.methods["som"].isChecked())
         for kind, button in self.methods.items():
             button.setPalette(chosen_palette() if button.isChecked() else QPalette())
             self._common[kind].setVisible(button.isChecked())
@@ -135,8 +160,8 @@ class ExperimentPanel(QScrollArea):
 
     def _offer_sources(self, data: Dataset | None) -> None:
         options = {key: each.title for key, each in DISTRIBUTIONS.items() if each.listed}
-        options |= {key: f"Example: {key}" for key in EXAMPLES}
-        key = data and (data.distribution or (data.source and data.source.example))
+        options |= OWN | {key: f"Example: {key}" for key in EXAMPLES}
+        key = data and (data.draw.name if data.draw else data.source and data.source.example)
         if data and key not in options:
             key, options = "", {"": data.name} | options
         self.source.offer(options, key)
@@ -154,6 +179,10 @@ class ExperimentPanel(QScrollArea):
         kind = experiment.training.kind
         self._last[kind] = experiment.training
         self._offer_sources(data)
+        self._draw = data.draw
+        if data.draw:
+            for form in self._drawing:
+                form.show_settings(data.draw, {"features": len(data.features)})
         self.summary.setText(_summary(data))
         self.columns_button.setEnabled(bool(data.source and not data.source.example))
         self.methods[kind].setChecked(True)
@@ -170,6 +199,9 @@ class ExperimentPanel(QScrollArea):
     def new_session(self) -> None:
         self._last.clear()
         self.forget()
+
+    def _redraw(self, name: str, value: Any) -> None:
+        self.drawn.emit(name, Draw.model_fields[name].default if value is None else value)
 
     def _switch(self, kind: str) -> None:
         self.change("training", self.other_method(kind))

@@ -5,10 +5,10 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QCheckBox, QFormLayout, QWidget
+from PyQt6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from gridlab.maps.shapes import format_shape
-from gridlab.training.settings import Settings, marked
+from gridlab.settings import Settings, marked
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Choice, NumberBox
 
@@ -43,7 +43,7 @@ class _ShapeBox(Choice):
 class SettingsForm(QWidget):
     changed = pyqtSignal(str, object)
 
-    def __init__(self, model: type[Settings], names: Iterable[str]) -> None:
+    def __init__(self, model: type[Settings], names: Iterable[str], prefix: str = "") -> None:
         super().__init__()
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -56,12 +56,15 @@ class SettingsForm(QWidget):
                 title += f" {FRESH_MARK}"
                 help += f"\n{FRESH_MARK} A change starts a fresh run."
             control = self.controls[name] = self._control(name, field, help)
-            control.setObjectName(name)
+            control.setObjectName(prefix + name)
             control.setAccessibleName(field.title)
             label = plain_label(title, wrap=True)
             label.setToolTip(control.toolTip())
             label.setFixedWidth(self.fontMetrics().horizontalAdvance("Disconnect above") + 4)
-            self._form.addRow(label, control)
+            if isinstance(control, QLineEdit):  # text needs the whole width
+                self._form.addRow(control)
+            else:
+                self._form.addRow(label, control)
 
     def _control(self, name: str, field: FieldInfo, help: str) -> QWidget:
         kinds = (field.annotation, *get_args(field.annotation))
@@ -71,6 +74,11 @@ class SettingsForm(QWidget):
                 lambda text: self.changed.emit(name, None if text == "auto" else text)
             )
             return shape
+        if field.annotation is str:
+            line = QLineEdit()
+            line.setToolTip(tooltip(help))
+            line.editingFinished.connect(lambda: self._commit_text(name, line))
+            return line
         if field.annotation is bool:
             check = QCheckBox()
             check.setToolTip(tooltip(help))
@@ -95,6 +103,11 @@ class SettingsForm(QWidget):
         box.entered.connect(lambda text: self.changed.emit(name, text))
         return box
 
+    def _commit_text(self, name: str, line: QLineEdit) -> None:
+        if line.isModified():
+            line.setModified(False)
+            self.changed.emit(name, line.text() or None)
+
     def show_settings(self, settings: Settings, automatic: dict[str, Any]) -> None:
         """`automatic` has what each setting that is left at None comes to."""
         for name, control in self.controls.items():
@@ -104,6 +117,12 @@ class SettingsForm(QWidget):
                 control.show_value(value, automatic[name])
             elif isinstance(control, Choice):
                 control.show_key(value, automatic.get(name) if name == "scaling" else None)
+            elif isinstance(control, QLineEdit):
+                # A text that was refused stays, to be mended.
+                if control.property("shown") != value:
+                    control.setProperty("shown", value)
+                    control.setText(value)
+                    control.setCursorPosition(0)
             elif isinstance(control, QCheckBox):
                 control.setChecked(value)
             elif isinstance(control, NumberBox):

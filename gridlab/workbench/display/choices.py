@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 
-from gridlab.training.settings import Settings
+from gridlab.settings import Settings
 
 Unit = Annotated[int, Field(ge=0, lt=1 << 31)]
 

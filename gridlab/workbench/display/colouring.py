@@ -9,7 +9,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.lab.colours import category_colours, position_colours
 from gridlab.lab.painted import PAINTED
 from gridlab.maps.map import Map
-from gridlab.training.settings import Settings
+from gridlab.settings import Settings
 from gridlab.workbench.display.measured import Measured
 
 _MOST_CODES = 12  # a numeric label with more values than this is a quantity

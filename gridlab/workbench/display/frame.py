@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from gridlab.workbench.display.measured import Measured
 from gridlab.workbench.display.projection import Projection
 from gridlab.workbench.display.steps import Step
 from gridlab.workbench.display.tree import RowTree
+
+if TYPE_CHECKING:  # the gallery is imported only once it is opened
+    from gridlab.lab.papers.gallery import Entry
 
 
 class SampleStep(NamedTuple):
@@ -121,5 +124,6 @@ class Display:
     absent: bool
     generated: bool  # whether the data began as a distribution
     exports: tuple[str, ...]
+    entry: "Entry | None"  # of the gallery
     path: Path | None
     unsaved: bool

@@ -15,7 +15,7 @@ def dialog(qtbot):
     qtbot.addWidget(dialog)
     dialog.show()
     dialog.built = []
-    dialog.chosen.connect(lambda build: dialog.built.append(build()))
+    dialog.chosen.connect(lambda entry, files: dialog.built.append(entry.session(files)))
     return dialog
 
 

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QMainWindow, QTabWidget
 from gridlab.ui.files import preferences
 from gridlab.ui.panels.pane import Pane
 
-_LAYOUT_VERSION = 1
+_LAYOUT_VERSION = 2
 _FIRST_SIZE = QSize(1600, 960)
 
 

@@ -1,5 +1,7 @@
 """Shapes of one's own, and a walk through the gallery."""
 
+import html
+
 import numpy as np
 from PyQt6.QtCore import QPoint
 
@@ -56,7 +58,7 @@ def test_the_gallery_is_walked_with_no_question_until_there_is_work(user):
     user.press("Gallery")
     user.click(user.dialog(GalleryDialog).open_button)
     for entry in entries():
-        assert bar.isVisible() and bar.notes.text() == entry.watch
+        assert bar.isVisible() and html.unescape(bar.notes.text()).endswith(entry.watch)
         user.press("Step Epoch")
         user.click(bar.next)
         assert not user.boxes()

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
+from gridlab.errors import GridlabError
 from gridlab.maps.shapes import check_shape, default_units, parse_shape, shape_for
 from gridlab.training.settings import (
     MAX_EPOCHS,
@@ -14,6 +15,13 @@ from gridlab.training.settings import (
     setting,
     sigma_setting,
 )
+
+COARSE_TO_FINE = "coarse-to-fine"
+_ONLINE_ONLY = ("epochs", "guided", "epsilon_start", "epsilon_end")
+# Samples × units × (features + 4). The online rule takes about a third of a second for this much.
+_LARGE_RUN = 5e9
+_FIRST_SIDE = 9  # the most that the coarsest lattice has
+_MOST_LEVELS = 16
 
 
 class SomSettings(TrainingSettings):
@@ -36,11 +44,14 @@ class SomSettings(TrainingSettings):
         "Join opposite borders: a chain becomes a ring, a sheet a torus.",
         fresh=True,
     )
-    method: Literal["online", "batch"] = setting(
-        "online",
+    method: Literal["auto", "online", "batch", "coarse-to-fine"] = setting(
+        "auto",
         "Updates",
         "Online: each sample v moves the weights by ε·h·(v − w). "
-        "Batch: each epoch sets every weight to the h-weighted mean of the data.",
+        "Batch: each epoch sets every weight to the h-weighted mean of the data. "
+        "Coarse to fine: batch epochs on samples, while the lattice doubles up to its shape. "
+        "Auto: coarse to fine on a large run, unless epochs, σ, ε or Φ-guided are set; "
+        "otherwise online.",
         fresh=True,
     )
     epochs: int | None = setting(
@@ -72,8 +83,26 @@ class SomSettings(TrainingSettings):
     sigma_end: float | None = sigma_setting(
         None, "end", "the run. Automatic: 1, or less on a small map."
     )
-    epsilon_start: float = epsilon_setting(0.5, "start", "an online run.")
-    epsilon_end: float = epsilon_setting(0.01, "end", "an online run.")
+    epsilon_start: float | None = epsilon_setting(None, "start", "an online run. Automatic: 0.5.")
+    epsilon_end: float | None = epsilon_setting(None, "end", "an online run. Automatic: 0.01.")
+    levels: int | None = setting(
+        None,
+        "Levels",
+        "The sizes that the lattice passes through from coarse to fine. "
+        f"Automatic: enough that the first has at most {_FIRST_SIDE} units a side.",
+        fresh=True,
+        advanced=True,
+        ge=1,
+        le=_MOST_LEVELS,
+    )
+    fine_epochs: int | None = setting(
+        None,
+        "Fine epochs",
+        "The epochs at full size, from coarse to fine. Automatic: 10, or 30 with a single level.",
+        advanced=True,
+        ge=1,
+        le=MAX_EPOCHS,
+    )
     guide_max_age: int | None = setting(
         None,
         "Guide's maximum age",
@@ -92,29 +121,75 @@ class SomSettings(TrainingSettings):
             return parse_shape(shape)
         return shape if shape is None or hasattr(shape, "__len__") else (shape,)
 
+    @field_validator("method", mode="before")
+    @classmethod
+    def _read_method(cls, method: Any) -> Any:
+        return "auto" if method is None else method
+
     @model_validator(mode="after")
-    def _check_shape(self) -> Self:
+    def _check_together(self) -> Self:
         if self.shape is not None:
             check_shape(self.shape, self.lattice, self.wrapped)
+        if self.method == COARSE_TO_FINE and (given := self._given(*_ONLINE_ONLY)):
+            raise GridlabError(
+                f"A run from coarse to fine has no use for {' or '.join(given)}. "
+                "Set Updates (method) to online, or change Fine epochs (fine_epochs)."
+            )
         return self
+
+    def _given(self, *names: str) -> list[str]:
+        return [name for name in names if getattr(self, name)]
 
     @property
     def batch(self) -> bool:
-        return self.method == "batch"
+        return self.method in ("batch", COARSE_TO_FINE)
 
-    def resolved(self, rows: int) -> Self:
-        """These settings with every automatic value filled in."""
+    def sized(self, rows: int, features: int) -> Self:
+        """These settings with the shape and the method decided."""
         even = self.wrapped and self.lattice == "hexagonal"
         shape = self.shape or shape_for(default_units(rows), 2, even)
-        samples = max(500 * math.prod(shape), min(10 * rows, 2_000_000))
+        method: str = self.method
+        if method == "auto":
+            work = _online_samples(shape, rows) * math.prod(shape) * (features + 4)
+            scheduled = self._given(*_ONLINE_ONLY, "sigma_start", "sigma_end")
+            method = "online" if scheduled or work < _LARGE_RUN else COARSE_TO_FINE
+        return self.changed(shape=shape, method=method)
+
+    def resolved(self, rows: int, features: int = 1) -> Self:
+        """These settings with every automatic value filled in that their method uses."""
+        sized = self.sized(rows, features)
+        shape = sized.shape
+        assert shape
+        if sized.method == COARSE_TO_FINE:
+            return sized._resolved_levels(shape)
         sigma_start = self.sigma_start or max(shape) / 2
         sigma_end = self.sigma_end or min(1.0, max(shape) / 12, sigma_start)
-        # Where σ falls faster, a batch map folds in several places at once.
-        batches = max(30, int(15 * math.log(sigma_start / sigma_end)))
-        epochs = batches if self.method == "batch" else min(math.ceil(samples / rows), MAX_EPOCHS)
-        return self.changed(
-            shape=shape,
+        if sized.method == "batch":
+            # Where σ falls faster, a batch map folds in several places at once.
+            epochs = max(30, int(15 * math.log(sigma_start / sigma_end)))
+        else:
+            epochs = min(math.ceil(_online_samples(shape, rows) / rows), MAX_EPOCHS)
+        return sized.changed(
             epochs=self.epochs or epochs,
             sigma_start=sigma_start,
             sigma_end=sigma_end,
+            epsilon_start=self.epsilon_start or 0.5,
+            epsilon_end=self.epsilon_end or 0.01,
         )
+
+    def _resolved_levels(self, shape: tuple[int, ...]) -> Self:
+        side = max(shape)
+        levels = self.levels or 1 + max(math.ceil(math.log2(side / _FIRST_SIDE)), 0)
+        # The online rule leaves a large map smoother than its last σ would, and this matches it.
+        breadth = math.sqrt(side * math.sqrt(math.prod(shape)))  # a square's side
+        widening = max(breadth / 40, 1) ** 0.15
+        return self.changed(
+            levels=levels,
+            fine_epochs=self.fine_epochs or (10 if levels > 1 else 30),
+            sigma_start=self.sigma_start or max(side / 2**levels, 0.5),
+            sigma_end=self.sigma_end or min(widening, side / 12, self.sigma_start or math.inf),
+        )
+
+
+def _online_samples(shape: tuple[int, ...], rows: int) -> int:
+    return max(500 * math.prod(shape), min(10 * rows, 2_000_000))

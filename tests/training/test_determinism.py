@@ -11,6 +11,7 @@ from gridlab.training.training_set import TrainingSet
 METHODS = [
     SomSettings(shape=(9, 7), epochs=2),
     SomSettings(shape=(9, 7), method="batch", epochs=4),
+    SomSettings(shape=(19, 11), method="coarse-to-fine"),
     IggSettings(max_units=20),
 ]
 

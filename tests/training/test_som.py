@@ -147,7 +147,7 @@ def test_data_that_cannot_train_are_refused(values, cause):
         ({"epochs": 0}, "Epochs"),
         ({"sigma_end": np.nan}, "σ at end"),
         ({"shape": "4x4x4", "lattice": "hexagonal"}, "two sides"),
-        ({"method": "quick"}, "'online' or 'batch'"),
+        ({"method": "quick"}, "'online', 'batch'"),
     ],
 )
 def test_an_impossible_setting_is_named(settings, cause):

@@ -1,5 +1,6 @@
-"""The self-organizing map, online and batch."""
+"""The self-organizing map, online, batch, or from coarse to fine."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,8 +16,8 @@ from gridlab.measures.topography import topography
 from gridlab.progress import check_interrupted
 from gridlab.training.schedule import Guide, Schedule
 from gridlab.training.settings import MAX_EPOCHS
-from gridlab.training.som import guidance
-from gridlab.training.som_settings import SomSettings
+from gridlab.training.som import coarse_to_fine, guidance
+from gridlab.training.som_settings import COARSE_TO_FINE, SomSettings
 from gridlab.training.starts import starting_weights
 from gridlab.training.state import Events, Moment, Phase, State
 from gridlab.training.trainer import Trainer
@@ -37,22 +38,30 @@ def _neighbourhood(lattice: Lattice) -> Neighbourhood:
 
 def _schedule(settings: SomSettings, epoch_samples: int) -> Schedule:
     assert settings.epochs and settings.sigma_start and settings.sigma_end
+    assert settings.epsilon_start and settings.epsilon_end
     # The last update uses the last values: a batch's is at the start of the last epoch.
     end = settings.epochs * epoch_samples - (epoch_samples if settings.method == "batch" else 1)
     sigma = (settings.sigma_start, settings.sigma_end)
     return Schedule(0, end, sigma, (settings.epsilon_start, settings.epsilon_end))
 
 
+def _epochs(settings: SomSettings) -> int:
+    return settings.epochs or coarse_to_fine.epochs(settings)
+
+
 class SomTrainer(Trainer[SomSettings]):
     title, settings, size = "SOM", SomSettings, "shape"
     help = "A self-organizing map on a lattice A of fixed shape."
+    memory = coarse_to_fine.Rescued | None
 
     @classmethod
     def can_step(cls, state: SomState) -> bool:
         settings, length, until = state.settings, state.epoch_samples, state.schedule.guide.until
-        last = (settings.epochs or 0) * length - 1
         if settings != settings.resolved(1) or (until and not settings.guided):
             return False
+        if settings.method == COARSE_TO_FINE:
+            return coarse_to_fine.can_step(state)
+        last = (settings.epochs or 0) * length - 1
         if until > state.samples:
             last = max(last, until + guidance.check_interval(settings, length))
         return (
@@ -61,29 +70,43 @@ class SomTrainer(Trainer[SomSettings]):
             and (settings.batch or state.schedule.stable_until(last))
         )
 
-    def start(self, settings: SomSettings) -> SomState:
+    def start(self, settings: SomSettings, weights: np.ndarray | None = None) -> SomState:
+        """Given `weights`, in the training space, stand in for those of `settings.start`."""
         values = self.rows.values
-        settings = settings.resolved(len(values))
-        lattice = som_lattice(settings)
-        self.rows.check_room(lattice.units)
-        weights = starting_weights(values, lattice, settings.start, settings.seed)
-        schedule = _schedule(settings, len(values))
-        return State(settings, lattice, weights, np.zeros(lattice.units), schedule, len(values))
+        if weights is not None and settings.sized(*values.shape).method == COARSE_TO_FINE:
+            settings = settings.changed(levels=1)
+        settings = settings.resolved(*values.shape)
+        assert settings.shape
+        self.rows.check_room(math.prod(settings.shape))
+        if settings.method == COARSE_TO_FINE:
+            first = coarse_to_fine.epoch_of(settings, 0)
+            lattice, schedule, length = first.lattice, first.schedule(0), first.rows(len(values))
+        else:
+            lattice, length = som_lattice(settings), len(values)
+            schedule = _schedule(settings, length)
+        if weights is None:
+            weights = starting_weights(values, lattice, settings.start, settings.seed)
+        return State(settings, lattice, weights, np.zeros(lattice.units), schedule, length)
 
     def phase(self, state: SomState) -> Phase:
-        assert state.settings.epochs
         going = (
-            state.moment.epoch < state.settings.epochs or state.samples < state.schedule.guide.until
+            state.moment.epoch < _epochs(state.settings)
+            or state.samples < state.schedule.guide.until
         )
         return Phase.ORGANISE if going else Phase.FINISHED
 
     def expected_epochs(self, state: SomState) -> float:
-        assert state.settings.epochs
         left = max(state.schedule.guide.until - state.samples, 0)
-        return max(state.settings.epochs, state.progress + left / state.epoch_samples)
+        return max(_epochs(state.settings), state.progress + left / state.epoch_samples)
+
+    @classmethod
+    def remark(cls, state: SomState) -> str | None:
+        return coarse_to_fine.remark(state) if state.settings.method == COARSE_TO_FINE else None
 
     def step(self, state: SomState, most: int) -> SomState:
         settings, guide = state.settings, state.schedule.guide
+        if settings.method == COARSE_TO_FINE:
+            return coarse_to_fine.step(self.rows, state)
         assert settings.epochs
         # Checks are counted back from the planned end, so that one of them falls on it.
         interval = guidance.check_interval(settings, state.epoch_samples)
@@ -113,8 +136,7 @@ class SomTrainer(Trainer[SomSettings]):
     def run(self, state: SomState, until: Moment | None = None) -> SomState:
         """Short online epochs are presented many at a time, since nobody looks in between."""
         settings, length = state.settings, state.epoch_samples
-        assert settings.epochs
-        last = min(settings.epochs, until.epoch if until else MAX_EPOCHS) - 1
+        last = min(_epochs(settings), until.epoch if until else MAX_EPOCHS) - 1
         while settings.method == "online" and not settings.guided and not state.moment.step:
             epochs = min(last - state.moment.epoch, self.slice_length(state) // length)
             if epochs < 2:
@@ -148,7 +170,11 @@ class SomTrainer(Trainer[SomSettings]):
 
     def retuned(self, state: SomState, settings: SomSettings) -> SomState:
         """σ and ε go on from where they are or, if their start has changed, from that."""
-        old, new = state.settings, settings.resolved(state.epoch_samples)
+        old = state.settings
+        decided = {name: getattr(old, name) for name in ("shape", "method", "start", "levels")}
+        new = settings.changed(**decided).resolved(state.epoch_samples)
+        if new.method == COARSE_TO_FINE:
+            return replace(state, settings=new)
         plan = _schedule(new, state.epoch_samples)
         sigma, epsilon = state.schedule.at(state.samples)
         sigma = sigma if new.sigma_start == old.sigma_start else plan.sigma[0]
@@ -171,4 +197,6 @@ class SomTrainer(Trainer[SomSettings]):
         return replace(state, settings=new, schedule=schedule)
 
     def prolonged(self, state: SomState) -> dict[str, int]:
+        if state.settings.method == COARSE_TO_FINE:
+            return coarse_to_fine.prolonged(state)
         return {"epochs": min(state.moment.epoch + (state.moment.epoch + 1) // 2, MAX_EPOCHS)}

@@ -23,6 +23,7 @@ from gridlab.measures.prediction import Classifier, impute
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.methods import train
 from gridlab.training.settings import MAX_SEED, TrainingSettings
+from gridlab.training.som.carrying_on import carried_on
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet
 
@@ -38,11 +39,17 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train on the rows of `X`, in which NaN is a missing value."""
-        settings = self._settings.asked(**self._arguments())
+        arguments = self._arguments()
+        start = None if isinstance(arguments.get("start", ""), str) else arguments.pop("start")
+        settings = self._settings.asked(**arguments)
         values = self._rows(X, reset=True, ensure_min_samples=2)
-        rows = TrainingSet.of(values)
-        self.map_ = train(rows, settings)
-        self.map_.features = list(getattr(self, "feature_names_in_", [])) or None
+        names = list(getattr(self, "feature_names_in_", [])) or None
+        if start is not None and isinstance(settings, SomSettings):
+            rows, self.map_ = carried_on(start, values, names, settings)
+        else:
+            rows = TrainingSet.of(values)
+            self.map_ = train(rows, settings)
+        self.map_.features = names
         self._n_features_out = self.map_.positions.shape[1]
         self._after_fit(values, rows)
         return self
@@ -117,11 +124,11 @@ class SOM(_MapEstimator):
         self,
         shape: tuple[int, ...] | None = None,
         lattice: str = "rectangular",
-        method: str = "online",
+        method: str = "auto",
         epochs: int | None = None,
         sigma: tuple[float, float] | None = None,
         epsilon: tuple[float, float] | None = None,
-        start: str = "components",
+        start: Any = "components",
         wrapped: bool = False,
         guided: bool = False,
         guide_max_age: int | None = None,

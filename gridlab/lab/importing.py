@@ -1,6 +1,5 @@
 """A map that another tool trained, opened with its data."""
 
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Literal, get_args
@@ -17,8 +16,9 @@ from gridlab.lab.exports.codebook import Codebook, one_word, parse_codebook
 from gridlab.lab.prepared import PreparedData
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
-from gridlab.maps.lattice import Regular
 from gridlab.maps.map import Map
+from gridlab.training.som.carrying_on import fine_tuned, on_lattice_of
+from gridlab.training.som.trainer import SomTrainer
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.training_set import TrainingSet
 
@@ -118,15 +118,7 @@ def _check_units(file: str, map: Map, data: Dataset) -> None:
 
 def fine_tuning(map: Map) -> Experiment:
     """Settings that carry on from a trained map and do not undo its order."""
-    lattice = map.lattice
-    assert isinstance(lattice, Regular)
-    training = SomSettings.of(
-        shape=lattice.shape,
-        lattice=lattice.kind,
-        wrapped=lattice.wrapped,
-        sigma_start=min(1.5, max(lattice.shape) / 4),
-        epsilon_start=0.05,
-    )
+    training = fine_tuned(on_lattice_of(map, SomSettings(method="online")))
     return Experiment(training=training, scaling="none")
 
 
@@ -134,7 +126,9 @@ def imported_run(map: Map, data: Dataset, experiment: Experiment) -> Run:
     """A run of `experiment` that starts from `map`, and keeps its scale."""
     transform = TrainingSet.of(data.values, map.scale).transform
     run = Run.start(PreparedData(data, transform), experiment)
-    run.segment.states[0] = replace(run.state, weights=transform.inward(map.weights))
+    assert isinstance(experiment.training, SomSettings)
+    trainer = SomTrainer(run.prepared.rows)
+    run.segment.states[0] = trainer.start(experiment.training, transform.inward(map.weights))
     return Run(experiment, run.timeline, imported=map)
 
 

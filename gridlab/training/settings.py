@@ -32,6 +32,6 @@ def sigma_setting(default: float | None, when: str, note: str, most: float = MAX
     return setting(default, f"σ at {when}", help, advanced=True, ge=0.01, le=most)
 
 
-def epsilon_setting(default: float, when: str, note: str) -> Any:
+def epsilon_setting(default: float | None, when: str, note: str) -> Any:
     help = f"The learning rate ε at the {when} of {note}"
     return setting(default, f"ε at {when}", help, advanced=True, gt=0, le=1)

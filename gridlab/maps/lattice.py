@@ -143,11 +143,12 @@ class Grid(Lattice):
         return cls(positions, pairs.reshape(-1, 2))
 
     @cached_property
-    def _delaunay(self) -> np.ndarray:
+    def delaunay(self) -> np.ndarray:
+        """The weak neighbours, as sorted pairs."""
         return delaunay_pairs(self.positions)
 
     def weak_distances(self, pairs: np.ndarray) -> np.ndarray:
-        return path_lengths(self._delaunay, self.units, pairs)  # Def. 5.2
+        return path_lengths(self.delaunay, self.units, pairs)  # Def. 5.2
 
     def __repr__(self) -> str:
         return f"grid of {self.units} units"

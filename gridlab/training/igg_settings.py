@@ -16,6 +16,7 @@ from gridlab.training.settings import (
 )
 
 MAX_IGG_SIGMA = 10
+_SIGMAS = {"automatic": (0.6, 0.4), "paper": (1.0, 0.35)}
 _PAPER = {"rule": "paper"}
 
 
@@ -26,7 +27,7 @@ class IggSettings(TrainingSettings):
     rule: Literal["automatic", "paper"] = setting(
         "automatic",
         "Rule",
-        "Automatic: cut and join on evidence from the data, and stop growing when more units no "
+        "Automatic: lay the grid out in the shape of the data, and stop growing when more units no "
         "longer help. Paper: grow at one unit an epoch, and cut and join by two thresholds.",
         fresh=True,
     )
@@ -61,8 +62,12 @@ class IggSettings(TrainingSettings):
         when=_PAPER,
         advanced=True,
     )
-    sigma_start: float = sigma_setting(1.0, "start", "each epoch.", MAX_IGG_SIGMA)
-    sigma_end: float = sigma_setting(0.35, "end", "each epoch.", MAX_IGG_SIGMA)
+    sigma_start: float | None = sigma_setting(
+        None, "start", "each epoch. Automatic: 0.6, or 1 under the paper's rule.", MAX_IGG_SIGMA
+    )
+    sigma_end: float | None = sigma_setting(
+        None, "end", "each epoch. Automatic: 0.4, or 0.35 under the paper's rule.", MAX_IGG_SIGMA
+    )
     epsilon_start: float = epsilon_setting(0.15, "start", "each epoch.")
     epsilon_end: float = epsilon_setting(0.02, "end", "each epoch.")
     samples_per_unit: int = setting(
@@ -106,6 +111,10 @@ class IggSettings(TrainingSettings):
 
     def resolved(self, rows: int) -> Self:
         """These settings with every automatic value filled in that is known before the run."""
+        start, end = _SIGMAS[self.rule]
+        filled = self.changed(
+            sigma_start=self.sigma_start or start, sigma_end=self.sigma_end or end
+        )
         if self.rule == "automatic":
-            return self
-        return self.changed(max_units=self.max_units or min(default_units(rows), 100))
+            return filled
+        return filled.changed(max_units=self.max_units or min(default_units(rows), 100))

@@ -11,7 +11,6 @@ from gridlab.lab.edits import Retune, Stroke
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
-from gridlab.training.igg import moving
 from gridlab.training.igg.trainer import IggTrainer
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.state import Moment, Phase
@@ -72,7 +71,9 @@ def test_the_grid_stays_drawable_and_the_events_tell_every_change(values):
         old = before.lattice
         moved = (old.positions != grid.positions[: old.units]).any(axis=1)
         assert events.moved == tuple(np.flatnonzero(moved))
-        if state.moment.step == 0:
+        if events.laid_out:
+            assert "laid out anew" in events.why
+        elif state.moment.step == 0:
             was, now = ({*map(tuple, each.connections.tolist())} for each in (old, grid))
             assert ({*events.joined}, {*events.cut}) == (now - was, was - now)
         else:
@@ -125,13 +126,3 @@ def test_a_saved_run_ends_as_an_unbroken_one(tmp_path):
     np.testing.assert_array_equal(broken.state.weights, whole.state.weights)
     np.testing.assert_array_equal(broken.map.positions, whole.map.positions)
     assert (broken.state.memory, broken.state.events) == (whole.state.memory, whole.state.events)
-
-
-def test_a_piece_turns_to_fit_beside_its_host():
-    #  0 1 2      3 4 5: unit 4 is to lie beside unit 1, with 6 and 7 in the way on both sides.
-    positions = np.array([(0, 0), (0, 1), (0, 2), (5, 9), (6, 9), (7, 9), (1, 0), (-1, 2)])
-    host, piece = np.arange(8) // 3 == 0, np.arange(8) // 3 == 1
-    moved = moving.docked(positions, piece, host, 4, 1)
-    assert len(np.unique(moved, axis=0)) == 8
-    assert np.abs(moved[[1, 0, 1, 3, 4]] - moved[[4, 1, 2, 4, 5]]).sum(axis=1).tolist() == [1] * 5
-    np.testing.assert_array_equal(moved[6:], positions[6:])

@@ -1,4 +1,4 @@
-"""IGG's automatic rule: where the grid grows, and when more units no longer help."""
+"""IGG's automatic rule: where the grid grows, when it stops, and what is wrong with its layout."""
 
 import math
 from functools import cached_property
@@ -8,15 +8,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt
 
-from gridlab.kernels.nearest import nearest_units
+from gridlab.kernels.graphs import path_lengths
 from gridlab.maps.lattice import Grid, Lattice
-from gridlab.maps.pairs import unique_pairs
-from gridlab.training.igg import growth, moving
+from gridlab.maps.pairs import pair_keys, pairs_of, unique_pairs
+from gridlab.training.igg import growth
 from gridlab.training.training_set import TrainingSet
 
 GROWTH = 0.2  # the share of new units in an epoch
 _BASELINE = 2 / 3  # the gain from growth is measured since the grid had this share of its units
 _MISPLACED = 0.005  # the share of rows that may have a unit of another cluster
+_SEAM = 3  # steps along the grid, beyond which two linked border units lie across a seam
 
 _latest: "WeakKeyDictionary[TrainingSet, Coverage]" = WeakKeyDictionary()
 
@@ -27,6 +28,17 @@ class Fit(NamedTuple):
     rows: PositiveInt
     units: PositiveInt
     error: NonNegativeFloat
+
+
+class Flaws(NamedTuple):
+    folds: int  # links between units that are not neighbours on the grid
+    longest: int  # of those, in cells
+    folded: float  # the share of the rows that make them
+    mixed: float  # the share of the rows in a part that is mostly another cluster's
+
+    @property
+    def share(self) -> float:
+        return self.folded + self.mixed
 
 
 def _mean_square(distances: np.ndarray) -> float:
@@ -47,22 +59,11 @@ class Coverage:
 
     @classmethod
     def of(cls, rows: TrainingSet, weights: np.ndarray) -> "Coverage":
-        """The three steps that end an epoch all ask about the same weights."""
+        """The steps that end an epoch all ask about the same weights."""
         coverage = _latest.get(rows)
         if coverage is None or not np.array_equal(coverage.weights, weights):
             coverage = _latest[rows] = cls(rows, weights)
         return coverage
-
-    @cached_property
-    def links(self) -> np.ndarray:
-        """The Hebbian links that the sampled rows make."""
-        return unique_pairs(self.tree.nearest, len(self.weights))
-
-    @cached_property
-    def spacing(self) -> np.ndarray:
-        """Each unit's distance to the nearest other one."""
-        other = nearest_units(self.weights, self.weights, 2)[:, 1]
-        return np.linalg.norm(self.weights - self.weights[other], axis=1)
 
     @cached_property
     def distances(self) -> np.ndarray:
@@ -93,57 +94,52 @@ class Coverage:
         centres = np.array([np.median(points[labels == k], axis=0) for k in np.unique(labels)])
         return _mean_square(np.linalg.norm(points - centres[labels], axis=1))
 
-    def toward(self, unit: int, row: int, share: float) -> np.ndarray:
-        """A unit's weight moved part of the way to a sampled row."""
-        return self.weights[unit] + share * np.nan_to_num(
-            self.sample.values[row] - self.weights[unit]
-        )
+    def flaws(self, grid: Lattice) -> Flaws:
+        """What the sampled rows' links and clusters hold against the layout."""
+        keys, strengths = np.unique(pair_keys(self.tree.nearest, grid.units), return_counts=True)
+        spans = grid.weak_distances(pairs_of(keys, grid.units))
+        clusters = self.labels.max() + 1
+        held = np.unique(grid.parts[self.winners] * clusters + self.labels, return_counts=True)
+        most = np.zeros(grid.units, int)
+        np.maximum.at(most, held[0] // clusters, held[1])
+        rows = len(self.labels)
+        folded, mixed = strengths[spans > 1].sum() / rows, 1 - most.sum() / rows
+        return Flaws(int(np.sum(spans > 1)), int(spans.max()), float(folded), float(mixed))
+
+    def seam(self, grid: Lattice) -> np.ndarray:
+        """The links between border units of a part that are far apart on the grid."""
+        links = unique_pairs(self.tree.nearest, grid.units)
+        links = links[growth.boundary(grid)[links].all(axis=1)]
+        links = links[grid.parts[links[:, 0]] == grid.parts[links[:, 1]]]
+        return links[path_lengths(grid.connections, grid.units, links) > _SEAM]
 
     def offshoot(self, unit: int, number: int = 0) -> np.ndarray:
         """A weight for a new unit beside `unit`: toward the rows that it fits worst, in turn."""
         rows = np.flatnonzero((self.winners == unit) & (self.labels == self.owners[unit]))
         if not len(rows):
             return self.weights[unit]
-        return self.toward(unit, rows[np.argsort(-self.distances[rows])[number % len(rows)]], 1 / 3)
+        row = rows[np.argsort(-self.distances[rows])[number % len(rows)]]
+        return self.weights[unit] + np.nan_to_num(self.sample.values[row] - self.weights[unit]) / 3
 
 
 def grow(
     coverage: Coverage, grid: Lattice, errors: np.ndarray, room: int
 ) -> tuple[Grid, np.ndarray]:
-    """New units, at most `room`: one for each cluster that has none, then where the error is."""
-    limit = grid.units + min(math.ceil(GROWTH * grid.units), room)
-    seeded, weights = _seeded(coverage, _with_way_out(grid), room)
-    if (first := seeded.units) >= limit:
-        return seeded, weights
-    grown, weights = growth.grow(seeded, weights, np.argsort(-errors, kind="stable"), limit - first)
+    """New units, at most `room`, beside the boundary units with the most error."""
+    count = min(math.ceil(GROWTH * grid.units), room)
+    grown, weights = growth.grow(grid, coverage.weights, np.argsort(-errors, kind="stable"), count)
 
     # The paper's weights follow the grid, which may lead out of the parent's cluster.
-    parents, new = grown.connections[grown.connections[:, 1] >= first].T
+    parents, new = grown.connections[grown.connections[:, 1] >= grid.units].T
     rows, among = coverage.hierarchy.locate(coverage.sample.placed(weights[new]))
     for k in np.flatnonzero(~among | (coverage.labels[rows] != coverage.owners[parents])):
         weights[new[k]] = coverage.offshoot(parents[k], int(np.sum(parents[:k] == parents[k])))
     return grown, weights
 
 
-def _seeded(coverage: Coverage, grid: Grid, room: int) -> tuple[Grid, np.ndarray]:
-    """An unconnected new unit at the peak of each cluster that has none, the largest first."""
-    weights, sizes = coverage.weights, np.bincount(coverage.labels)
-    sizes[coverage.owners] = 0
-    for cluster in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), room)]:
-        rows = np.flatnonzero(coverage.labels == cluster)
-        row = rows[coverage.hierarchy.neighbours.reach[rows].sum(axis=1).argmin()]
-        unit = coverage.winners[row]
-        positions = np.vstack([grid.positions, grid.positions[unit]])
-        positions = moving.moved_clear(positions, np.arange(len(positions)) == grid.units)
-        grid = Grid(positions, grid.connections)
-        weights = np.vstack([weights, coverage.toward(unit, row, 1)], dtype=np.float32)
-    return grid, weights
-
-
-def _with_way_out(grid: Lattice) -> Grid:
-    """The grid with every part that others enclose moved out to where it can grow."""
-    grid, parts = Grid(grid.positions, grid.connections), grid.parts
-    for part in np.flatnonzero(np.bincount(parts, growth.boundary(grid)) == 0):
-        if not growth.boundary(grid)[parts == part].any():  # an earlier move may have freed it
-            grid = Grid(moving.moved_clear(grid.positions, parts == part), grid.connections)
-    return grid
+def rewire(grid: Lattice, weights: np.ndarray) -> growth.Rewired:
+    """Join all adjacent units of a part, so that it has no slit. Only a new layout cuts."""
+    pairs = growth.neighbour_pairs(grid)
+    pairs = pairs[grid.parts[pairs[:, 0]] == grid.parts[pairs[:, 1]]]
+    joined = pairs[~growth.connected(grid, pairs)]
+    return growth.Rewired(Grid(grid.positions, pairs), weights, joined, pairs[:0])

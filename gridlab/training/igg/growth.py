@@ -82,6 +82,28 @@ class Rewired(NamedTuple):
     cut: np.ndarray
 
 
+def connected(grid: Lattice, pairs: np.ndarray) -> np.ndarray:
+    """Whether each of `pairs` is a connection."""
+    return find_keys(pair_keys(pairs, grid.units), pair_keys(grid.connections, grid.units)) >= 0
+
+
+def spans(
+    grid: Lattice, weights: np.ndarray, organised: int, relative: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The adjacent pairs among the first `organised` units, which are connected, and their lengths.
+
+    `relative` lengths are multiples of the mean connected one.
+    """
+    pairs = neighbour_pairs(grid)
+    pairs = pairs[pairs[:, 1] < organised]
+    wired = connected(grid, pairs)
+    lengths = np.linalg.norm(weights[pairs[:, 0]] - weights[pairs[:, 1]], axis=1)
+    if relative and len(pairs):
+        with np.errstate(divide="ignore", invalid="ignore"):  # NaN is neither near nor far
+            lengths = lengths / (lengths[wired] if wired.any() else lengths).mean()
+    return pairs, wired, lengths
+
+
 def rewire(
     grid: Lattice,
     weights: np.ndarray,
@@ -91,17 +113,9 @@ def rewire(
     relative: bool,
 ) -> Rewired:
     """Join and cut neighbours among the first `organised` units; newer ones wait."""
-    pairs = neighbour_pairs(grid)
-    connected = (
-        find_keys(pair_keys(pairs, grid.units), pair_keys(grid.connections, grid.units)) >= 0
-    )
-    ready = pairs[:, 1] < organised
-    lengths = np.linalg.norm(weights[pairs[:, 0]] - weights[pairs[:, 1]], axis=1)
-    usual = 1.0
-    if relative and ready.any():
-        usual = lengths[ready & connected if (ready & connected).any() else ready].mean()
-    joined = ready & ~connected & (lengths < connect * usual)
-    cut = ready & connected & (lengths > disconnect * usual)
-    if joined.any() or cut.any():
-        grid = Grid(grid.positions, pairs[(connected | joined) & ~cut])
-    return Rewired(grid, weights, pairs[joined], pairs[cut])
+    pairs, wired, lengths = spans(grid, weights, organised, relative)
+    joined, cut = pairs[~wired & (lengths < connect)], pairs[wired & (lengths > disconnect)]
+    if len(joined) or len(cut):
+        lost = np.isin(pair_keys(grid.connections, grid.units), pair_keys(cut, grid.units))
+        grid = Grid(grid.positions, np.vstack([grid.connections[~lost], joined]))
+    return Rewired(grid, weights, joined, cut)

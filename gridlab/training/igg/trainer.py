@@ -1,19 +1,22 @@
-"""Incremental Grid Growing: organise, grow, rewire."""
+"""Incremental Grid Growing: organise, grow, rewire. docs/growing.md explains the automatic rule."""
 
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeFloat, NonNegativeInt
 
 from gridlab.kernels.graphs import within_steps
 from gridlab.kernels.online import REACH_IN_SIGMAS, Neighbourhood
 from gridlab.maps.lattice import Grid, Lattice
 from gridlab.maps.shapes import default_units
 from gridlab.measures.catalogue import Measure
-from gridlab.training.igg import automatic, growth, rewiring
-from gridlab.training.igg.automatic import Coverage
+from gridlab.measures.verdict import count
+from gridlab.training.igg import automatic, growth, laying_out
+from gridlab.training.igg.atlas import Atlas
+from gridlab.training.igg.automatic import Coverage, Flaws
+from gridlab.training.igg.smoothing import Smoother
 from gridlab.training.igg_settings import MAX_IGG_SIGMA, IggSettings
 from gridlab.training.schedule import Schedule
 from gridlab.training.settings import MAX_EPOCHS
@@ -24,6 +27,11 @@ from gridlab.training.trainer import Trainer
 IggState = State[IggSettings]
 
 _USUAL_GROWTH = 1.8  # units an epoch by the paper's rule, for telling how long a run will be
+# A grid is laid out anew when so many times more rows speak against it than against a new layout.
+_WORSE = 1.5
+_CALMING = 0.25  # ε's factor with each epoch after the last layout, so that smoothing lasts
+_STIFFNESS = 2  # smoothing undoes its own shrinking, and so bears this many times σ at the end
+_STRIDES = np.linspace(0.7, 0.15, 8)  # of the batch steps that smooth
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,11 @@ class Growth:
     calm_epochs: NonNegativeInt = 0  # whole epochs since the grid last grew
     need: float | None = None  # what the latest epoch showed more units to be worth
     fits: tuple[automatic.Fit, ...] = ()  # of the recent sizes, which that is told from
+    flaw: str = ""  # why this epoch lays the grid out anew, if it does
+    # The share of the rows that spoke against the latest layout, once it has been organised.
+    unavoidable: NonNegativeFloat | None = 0.0
+    laid_out_for: tuple[int, int] | None = None  # the units and rows of a layout at full size
+    seam: tuple[tuple[NonNegativeInt, NonNegativeInt], ...] = ()  # links across a surface's cut
 
 
 @lru_cache(maxsize=4)
@@ -44,27 +57,52 @@ def _epoch_samples(settings: IggSettings, units: int) -> int:
     return max(settings.samples_per_unit * units, settings.least_samples)
 
 
-def _schedule(settings: IggSettings, start: int, samples: int) -> Schedule:
-    sigma = (settings.sigma_start, settings.sigma_end)
-    return Schedule(
-        start, start + samples - 1, sigma, (settings.epsilon_start, settings.epsilon_end)
-    )
+def _schedule(settings: IggSettings, start: int, samples: int, memory: Growth) -> Schedule:
+    assert settings.sigma_start and settings.sigma_end
+    calming = _CALMING ** min(memory.calm_epochs + 1, 4) if memory.laid_out_for else 1
+    epsilon = (calming * settings.epsilon_start, calming * settings.epsilon_end)
+    return Schedule(start, start + samples - 1, (settings.sigma_start, settings.sigma_end), epsilon)
+
+
+def _smoothing_sigma(settings: IggSettings) -> float:
+    assert settings.sigma_end
+    return _STIFFNESS * settings.sigma_end
+
+
+def _in_words(flaws: Flaws) -> str:
+    if flaws.mixed > flaws.folded:
+        return f"{flaws.mixed:.1%} of the rows lay in another cluster's part"
+    return f"{count(flaws.folds, 'link')} joined units up to {flaws.longest} cells apart"
 
 
 def _satisfied(state: IggState) -> bool:
     return state.memory.need is not None and state.memory.need < 1
 
 
-def _moved(before: Lattice, after: Lattice) -> tuple[int, ...]:
-    moved = (before.positions != after.positions[: before.units]).any(axis=1)
-    return tuple(np.flatnonzero(moved).tolist())
+def _as_tuples(pairs: np.ndarray) -> tuple[tuple[int, int], ...]:
+    return tuple(map(tuple, pairs.tolist()))
+
+
+def _next_epoch(
+    state: IggState, grid: Lattice, weights: np.ndarray, memory: Growth, events: Events
+) -> IggState:
+    samples = _epoch_samples(state.settings, grid.units)
+    return replace(
+        state,
+        lattice=grid,
+        weights=weights,
+        schedule=_schedule(state.settings, state.samples, samples, memory),
+        epoch_samples=samples,
+        moment=Moment(state.moment.epoch + 1),
+        memory=memory,
+        events=events,
+    )
 
 
 class IggTrainer(Trainer[IggSettings]):
     title, settings, size, memory = "IGG", IggSettings, "max_units", Growth
     help = "Incremental Grid Growing: the grid grows, joins and cuts to fit the data."
-    measures = (
-        *Trainer.measures,
+    measures = (  # not σ, which is the same whenever an epoch begins
         Measure(
             "growth_need",
             "Need",
@@ -78,7 +116,7 @@ class IggTrainer(Trainer[IggSettings]):
         settings, grid = self._resolved(settings), growth.first_grid()
         weights = random_rows(self.rows.values, grid.units, settings.seed)
         samples = _epoch_samples(settings, grid.units)
-        schedule = _schedule(settings, 0, samples)
+        schedule = _schedule(settings, 0, samples, Growth())
         return State(
             settings, grid, weights, np.zeros(grid.units), schedule, samples, memory=Growth()
         )
@@ -106,7 +144,13 @@ class IggTrainer(Trainer[IggSettings]):
             return Phase.FINISHED
         if step < state.epoch_samples:
             return Phase.ORGANISE
-        return Phase.GROW if step == state.epoch_samples and self._room(state) else Phase.REWIRE
+        if step == state.epoch_samples and self._room(state):
+            return Phase.GROW
+        if state.memory.flaw:
+            return Phase.LAY_OUT
+        if step == state.epoch_samples and state.settings.rule == "automatic":
+            return Phase.SMOOTH
+        return Phase.REWIRE
 
     def expected_epochs(self, state: IggState) -> float:
         if self.phase(state) is Phase.FINISHED:
@@ -115,6 +159,7 @@ class IggTrainer(Trainer[IggSettings]):
         growing = room / _USUAL_GROWTH
         if state.settings.rule == "automatic":
             growing = math.log1p(room / state.lattice.units) / math.log1p(automatic.GROWTH)
+            growing += not state.memory.laid_out_for
         settling = state.settings.settling_epochs - (0 if room else state.memory.calm_epochs)
         return state.moment.epoch + growing + max(settling, 1)
 
@@ -122,24 +167,50 @@ class IggTrainer(Trainer[IggSettings]):
         match self.phase(state):
             case Phase.GROW:
                 return self._grow(state)
+            case Phase.SMOOTH:
+                return self._smooth(state)
             case Phase.REWIRE:
                 return self._rewire(state)
+            case Phase.LAY_OUT:
+                return self._lay_out(state)
         state = self.organise(state, most, _neighbourhood(state.lattice, max(state.schedule.sigma)))
         if state.moment.step == state.epoch_samples and state.settings.rule == "automatic":
-            need, fits = Coverage.of(self.rows, state.weights).need(state.memory.fits)
-            state = replace(state, memory=replace(state.memory, need=need, fits=fits))
+            state = self._judged(state)
         if self.phase(state) is Phase.GROW:
             unit = growth.error_unit(state.lattice, state.errors)
             state = replace(state, events=replace(state.events, error_unit=unit))
         return state
 
+    def _sizes(self, state: IggState) -> tuple[int, int]:
+        return state.lattice.units, len(self.rows.values)
+
+    def _judged(self, state: IggState) -> IggState:
+        """`state` with what the organised grid shows: whether to grow, and to lay it out anew."""
+        memory = state.memory
+        if memory.laid_out_for == self._sizes(state):
+            return state
+        coverage = Coverage.of(self.rows, state.weights)
+        need, fits = coverage.need(memory.fits)
+        memory = replace(memory, need=need, fits=fits, laid_out_for=None)
+        flaws = coverage.flaws(state.lattice)
+        if not self._room(replace(state, memory=memory)):
+            memory = replace(memory, flaw="Growth had ended")
+        elif memory.unavoidable is None:
+            memory = replace(memory, unavoidable=flaws.share)
+        elif flaws.share > _WORSE * memory.unavoidable:
+            memory = replace(memory, flaw=_in_words(flaws))
+        return replace(state, memory=memory)
+
     def _grow(self, state: IggState) -> IggState:
         unit = growth.error_unit(state.lattice, state.errors)
         if state.settings.rule == "paper":
             grid, weights = growth.grow(state.lattice, state.weights, unit, self._room(state))
+            why = ""
         else:
             coverage = Coverage.of(self.rows, state.weights)
             grid, weights = automatic.grow(coverage, state.lattice, state.errors, self._room(state))
+            new = count(grid.units - state.lattice.units, "unit")
+            why = f"{new} grew beside the boundary units with the most error."
         grown = tuple(range(state.lattice.units, grid.units))
         return replace(
             state,
@@ -147,41 +218,66 @@ class IggTrainer(Trainer[IggSettings]):
             weights=weights,
             errors=np.append(state.errors, np.zeros(len(grown))),
             moment=Moment(state.moment.epoch, state.epoch_samples + 1),
-            events=Events(error_unit=unit, grown=grown, moved=_moved(state.lattice, grid)),
+            events=Events(error_unit=unit, grown=grown, why=why),
+        )
+
+    def _smooth(self, state: IggState) -> IggState:
+        grid = state.lattice
+        assert isinstance(grid, Grid)
+        smoother, sigma = Smoother(self.rows.values, grid.units), _smoothing_sigma(state.settings)
+        return replace(
+            state,
+            weights=smoother.smoothed(grid, state.weights, sigma, _STRIDES, mend=True),
+            moment=Moment(state.moment.epoch, state.epoch_samples + 1),
+            events=Events(why="Batch steps evened the weights out, and pushed them off any fold."),
         )
 
     def _rewired(self, state: IggState) -> growth.Rewired:
         settings, organised = state.settings, state.lattice.units - len(state.events.grown)
         if settings.rule == "automatic":
-            coverage = Coverage.of(self.rows, state.weights[:organised])
-            return rewiring.rewire(coverage, state.lattice, state.weights, state.errors)
+            return automatic.rewire(state.lattice, state.weights)
         relative = settings.thresholds == "relative"
         unit = 1.0 if relative else self.rows.transform.unit
         connect, disconnect = settings.connect / unit, settings.disconnect / unit
         return growth.rewire(state.lattice, state.weights, organised, connect, disconnect, relative)
 
     def _rewire(self, state: IggState) -> IggState:
-        settings, events = state.settings, state.events
+        grown = state.events.grown
         grid, weights, joined, cut = self._rewired(state)
-        samples = _epoch_samples(settings, grid.units)
-        return replace(
-            state,
-            lattice=grid,
-            weights=weights,
-            schedule=_schedule(settings, state.samples, samples),
-            epoch_samples=samples,
-            moment=Moment(state.moment.epoch + 1),
-            memory=replace(
-                state.memory, calm_epochs=0 if events.grown else state.memory.calm_epochs + 1
-            ),
-            events=Events(
-                error_unit=events.error_unit if events.grown else None,
-                grown=events.grown,
-                joined=tuple(map(tuple, joined.tolist())),
-                cut=tuple(map(tuple, cut.tolist())),
-                moved=_moved(state.lattice, grid),
-            ),
+        memory = replace(state.memory, calm_epochs=0 if grown else state.memory.calm_epochs + 1)
+        events = Events(
+            error_unit=state.events.error_unit if grown else None,
+            grown=grown,
+            joined=_as_tuples(joined),
+            cut=_as_tuples(cut),
         )
+        return _next_epoch(state, grid, weights, memory, events)
+
+    def _lay_out(self, state: IggState) -> IggState:
+        settings, units, grown = state.settings, state.lattice.units, state.events.grown
+        atlas, rng = (
+            Atlas.of(self.rows, settings.seed),
+            np.random.default_rng([settings.seed, units]),
+        )
+        if grown:
+            layout = laying_out.rough(atlas, units, rng)
+        else:
+            smoother = Smoother(self.rows.values, units)
+            layout = laying_out.careful(atlas, units, smoother, _smoothing_sigma(settings), rng)
+        grid, weights = laying_out.renumbered(layout, state.weights)
+        cut_open = any(chart.cut for chart in atlas.charts)
+        memory = replace(
+            state.memory,
+            calm_epochs=0,
+            flaw="",
+            unavoidable=None,
+            laid_out_for=None if grown else self._sizes(state),
+            seam=_as_tuples(Coverage.of(self.rows, weights).seam(grid)) if cut_open else (),
+        )
+        moved = np.flatnonzero((state.lattice.positions != grid.positions).any(axis=1))
+        why = f"{state.memory.flaw}, so the {units:,} units were laid out anew along the links."
+        events = Events(grown=grown, moved=tuple(moved.tolist()), laid_out=True, why=why)
+        return _next_epoch(state, grid, weights, memory, events)
 
     def retuned(self, state: IggState, settings: IggSettings) -> IggState:
         """An epoch that has begun keeps its length."""
@@ -191,11 +287,21 @@ class IggTrainer(Trainer[IggSettings]):
             if state.moment.step
             else _epoch_samples(settings, state.lattice.units)
         )
-        schedule = _schedule(settings, state.schedule.start, samples)
+        schedule = _schedule(settings, state.schedule.start, samples, state.memory)
         return replace(state, settings=settings, schedule=schedule, epoch_samples=samples)
 
     def prolonged(self, state: IggState) -> dict[str, int]:
         return {"settling_epochs": min(state.memory.calm_epochs + 5, MAX_EPOCHS)}
+
+    @classmethod
+    def revision(cls, settings: IggSettings) -> int:
+        return 2 if settings.rule == "automatic" else 1
+
+    def adopted(self, state: IggState) -> IggState:
+        """An unfinished grid of the first automatic rule has its last layout still to come."""
+        if self.phase(state) is Phase.FINISHED:
+            return state
+        return replace(state, memory=replace(state.memory, calm_epochs=0, flaw=""))
 
     @classmethod
     def remark(cls, state: IggState) -> str | None:
@@ -222,6 +328,7 @@ class IggTrainer(Trainer[IggSettings]):
             isinstance(state.lattice, Grid)
             and state.settings == state.settings.resolved(1)
             and step <= length + 1
+            and all(max(pair) < state.lattice.units for pair in state.memory.seam)
             and state.samples == schedule.start + min(step, length)
             and max(schedule.sigma) <= MAX_IGG_SIGMA
             and schedule.stable_until(schedule.start + length - 1)

@@ -18,6 +18,7 @@ _ROWS_A_LANDMARK = 10
 _FEWEST_LANDMARKS = 40
 _GRAINS_A_UNIT = 24
 _NEIGHBOURS = 8
+_BLUR = 0.4  # in links
 
 
 def charted_rows(values: np.ndarray) -> np.ndarray:
@@ -40,6 +41,7 @@ class Chart:
     places: np.ndarray  # centred, and turned so that straight borders run along the axes
     masses: np.ndarray  # each row's claim to units
     cut: bool  # whether a closed surface was opened along a seam
+    solid: bool  # whether it is only a shadow of rows that fill more dimensions
 
     @classmethod
     def of(
@@ -53,12 +55,13 @@ class Chart:
         count = min(max(len(values) // _ROWS_A_LANDMARK, _FEWEST_LANDMARKS), most, len(values))
         landmarks = Landmarks.of(values, count, rng)
         if len(landmarks.points) < 4:
-            places, cut = plane(landmarks.rows), False
+            places, cut, solid = plane(landmarks.rows), False, False
         else:
             flat = flattened(landmarks, rng)
             places, cut = _placed(landmarks, flat), len(flat.links) < len(landmarks.links)
+            solid = flat.solid
         places = _turned_like(places, plane(landmarks.rows) if view is None else view)
-        return cls(values, _squared_up(places), landmarks.masses, cut)
+        return cls(values, _squared_up(places), landmarks.masses, cut, solid)
 
     @cached_property
     def _neighbours(self) -> np.ndarray:
@@ -79,6 +82,8 @@ class Chart:
             second = self._neighbours[first, rng.integers(self._neighbours.shape[1], size=count)]
         shares = rng.random(count) / 2
         places = self.places[first] + shares[:, None] * (self.places[second] - self.places[first])
+        if self.solid:  # the fine detail of a shadow's outline is chance
+            places += rng.normal(0, _BLUR, places.shape)
         return Grains(places, np.column_stack([first, second]), shares)
 
     def means(self, grains: Grains, units: np.ndarray, count: int) -> np.ndarray:

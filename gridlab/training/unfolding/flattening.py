@@ -23,7 +23,8 @@ _SHORT_LOOP = 6  # links; a longer loop that no shorter ones fill goes round a h
 class Flat(NamedTuple):
     places: np.ndarray
     links: np.ndarray  # without those that a seam cuts
-    flaw: float  # the share of landmarks that lie on strangers, plus the links' strain
+    flaw: float = 0  # the share of landmarks that lie on strangers, plus the links' strain
+    solid: bool = False  # whether the rows fill more dimensions than a plane has
 
 
 def plane(points: np.ndarray) -> np.ndarray:
@@ -132,8 +133,8 @@ def _evened(places: np.ndarray, landmarks: Landmarks) -> np.ndarray:
 def flattened(landmarks: Landmarks, rng: np.random.Generator) -> Flat:
     """The best of a few layouts, with links about 1 long. A closed surface is cut open."""
     graph = _Graph(landmarks, landmarks.links)
-    if _dimension(landmarks) != 2:
-        return Flat(graph.by_paths(rng), graph.links, 0)
+    if (dimension := _dimension(landmarks)) != 2:
+        return Flat(graph.by_paths(rng), graph.links, solid=dimension > 2)
     best = graph.straightened(plane(landmarks.points))
     for _ in range(3):
         if best.flaw > _FLAT:

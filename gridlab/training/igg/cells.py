@@ -1,0 +1,61 @@
+"""The cells of a square grid that a chart's grains fill best."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.kernels.layout import fullest_cells
+
+_COHESION = 0.12  # what a side that is shared with other cells is worth, in full cells
+_RAGGED = 0.1  # what a side on the border costs, likewise
+_STRETCH = 0.1  # a side of a cell may be about this much longer or shorter than the usual one
+_WIDEST = 2048  # cells across a table
+
+
+class Cover(NamedTuple):
+    cells: np.ndarray  # units × 2
+    units: np.ndarray  # each grain's unit, or −1
+    score: float
+
+
+def _cover(places: np.ndarray, count: int, size: np.ndarray, shift: np.ndarray) -> Cover:
+    """`places` are from 0 up. A cell is `size` wide and high."""
+    x, y = (places / size + shift).astype(np.int64).T
+    least = int(np.sqrt(count)) + 1
+    height, width = max(x.max() + 1, least) + 2, max(y.max() + 1, least) + 2
+    at = (x + 1) * width + y + 1
+    fill = np.bincount(at, minlength=height * width).reshape(height, width) * (count / len(at))
+    taken = fullest_cells(fill, count, _COHESION)
+    border = np.count_nonzero(np.diff(taken, axis=0)) + np.count_nonzero(np.diff(taken, axis=1))
+    # The share of the grains that units hold, if none takes more than its due.
+    score = np.minimum(fill[taken], 1).sum() - _RAGGED * border
+    numbers = np.where(taken.ravel(), taken.cumsum() - 1, -1)
+    return Cover(np.argwhere(taken), numbers[at], score / count)
+
+
+def _usual_size(places: np.ndarray, count: int) -> float:
+    """The side of a cell at which about `count` of them are well filled."""
+    extent = places.max() or 1.0
+    size = extent / np.sqrt(count)
+    for _ in range(10):
+        x, y = (places / size).astype(np.int64).T
+        grains = np.bincount(x * (y.max() + 1) + y)
+        filled = len(places) ** 2 / np.sum(grains**2)
+        size = np.clip(size * np.sqrt(filled / count), extent / _WIDEST, extent)
+    return float(size)
+
+
+def covers(places: np.ndarray, count: int, tries: int, rng: np.random.Generator) -> list[Cover]:
+    """Ways to cover `places` with `count` connected cells, the best first."""
+    places = np.asfortranarray(places - places.min(axis=0))
+    usual, extents = _usual_size(places, count), places.max(axis=0)
+    found = []
+    for attempt in range(tries):
+        size = usual * np.exp(rng.uniform(-_STRETCH, _STRETCH, 2))
+        shift = rng.random(2)
+        if attempt % 2 == 0:  # a whole number of cells across, as suits straight borders
+            across = np.maximum(np.round(extents / size), 1)
+            size, shift = np.maximum(extents / (across - 1e-6), size / 2), np.zeros(2)
+        found.append(_cover(places, count, size, shift))
+    by_cells = {each.cells.tobytes(): each for each in sorted(found, key=lambda each: each.score)}
+    return sorted(by_cells.values(), key=lambda each: -each.score)

@@ -22,7 +22,7 @@ _MAX_ENTRIES = 4096  # of marks, and of records, in a segment
 
 class Mark(NamedTuple):
     progress: float
-    kind: Literal["grew", "joined", "cut", "sigma raised", "edit", "snapshot"]
+    kind: Literal["grew", "joined", "cut", "laid out", "sigma raised", "edit", "snapshot"]
 
 
 @dataclass(eq=False)
@@ -200,6 +200,7 @@ def _marks(state: State[Any]) -> list[Mark]:
         "grew": events.grown and state.moment.step == 0,
         "joined": events.joined,
         "cut": events.cut,
+        "laid out": events.laid_out,
         "sigma raised": events.sigma_raised,
     }
     return [Mark(at, kind) for kind, yes in happened.items() if yes]

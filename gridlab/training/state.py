@@ -23,7 +23,9 @@ class Moment(NamedTuple):
 class Phase(Enum):
     ORGANISE = "organise"
     GROW = "grow"
+    SMOOTH = "smooth"
     REWIRE = "rewire"
+    LAY_OUT = "lay out"
     FINISHED = "finished"
 
 
@@ -39,6 +41,8 @@ class Events:
     cut: tuple[tuple[int, int], ...] = ()
     moved: tuple[int, ...] = ()  # to another cell of the grid
     sigma_raised: bool = False
+    laid_out: bool = False  # the whole grid, anew
+    why: str = ""  # a sentence, where the step has a reason to give
 
 
 @dataclass(frozen=True, eq=False)

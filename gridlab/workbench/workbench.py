@@ -107,7 +107,10 @@ class Workbench:
 
     def step(self, stride: Stride) -> None:
         run = self.session.run
-        while stride == "sample" and run.trainer.phase(run.state) in (Phase.GROW, Phase.REWIRE):
+        while stride == "sample" and run.trainer.phase(run.state) not in (
+            Phase.ORGANISE,
+            Phase.FINISHED,
+        ):
             self.follow(self.player.step("phase"))
         before = run.state
         self.follow(self.player.step(stride))

@@ -1,10 +1,12 @@
-"""Principal components, for starting a map and for drawing one."""
+"""Samples and summaries of rows, and their principal components."""
 
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
+
+from gridlab.kernels.threads import chunk_for, of_chunks
 
 _MOST_VALUES = 1 << 19
 _MOST_ROWS = 5000
@@ -37,6 +39,21 @@ def column_means(values: np.ndarray) -> np.ndarray:
         return means
     present = np.isfinite(values)
     return np.sum(values, axis=0, where=present, dtype=float) / np.maximum(present.sum(axis=0), 1)
+
+
+def column_extremes(values: np.ndarray) -> np.ndarray:
+    """Each column's least and greatest value; 0 for an empty column."""
+
+    def ends(start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+        block = np.ascontiguousarray(values[start:stop].T)  # several times faster to reduce
+        return np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
+
+    lows, highs = np.array(of_chunks(ends, len(values), rows_a_pass(values)), float).swapaxes(0, 1)
+    return np.nan_to_num([np.fmin.reduce(lows), np.fmax.reduce(highs)])
+
+
+def rows_a_pass(values: np.ndarray) -> int:
+    return max(chunk_for(values.shape[1], 1 << 17), 128)
 
 
 @cache

@@ -1,8 +1,10 @@
 """The one transform: from the file's units to the space that a map is trained in, and back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+
+from gridlab.data.warps import Far, Warp
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,12 +19,13 @@ class Transform:
     centre: np.ndarray
     scale: np.ndarray
     unit: float = 1.0
+    warping: Warp = field(default_factory=Warp)
 
-    def warp(self, values: np.ndarray) -> np.ndarray:
-        return values
+    def warp(self, values: np.ndarray, far: Far = "placed") -> np.ndarray:
+        return self.warping.forward(values, far)
 
     def unwarp(self, warped: np.ndarray) -> np.ndarray:
-        return warped
+        return self.warping.backward(warped)
 
     def scaled(self, warped: np.ndarray) -> np.ndarray:
         return (warped - self.centre) / (self.scale * self.unit)
@@ -31,7 +34,9 @@ class Transform:
         return scaled * (self.scale * self.unit) + self.centre
 
     def inward(self, values: np.ndarray) -> np.ndarray:
-        return self.scaled(self.warp(values)).astype(np.float32)
+        """Weights, or a single one, from the file's units to the training space."""
+        warped = self.warp(np.atleast_2d(values), "held").reshape(values.shape)
+        return self.scaled(warped).astype(np.float32)
 
     def outward(self, weights: np.ndarray) -> np.ndarray:
         return self.unwarp(self.unscaled(weights))

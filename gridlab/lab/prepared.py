@@ -7,9 +7,11 @@ import numpy as np
 
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
-from gridlab.data.scaling import ScalingMethod, default_scaling, fit_scaling
+from gridlab.data.outliers import outlier_notes
+from gridlab.data.scaling import fit_transform
 from gridlab.data.transforms import Transform
 from gridlab.errors import GridlabError
+from gridlab.lab.experiment import Experiment
 from gridlab.training.training_set import TrainingSet
 
 LIVE_ROWS = 20_000
@@ -23,9 +25,9 @@ class PreparedData:
     absent: bool = False
 
     @classmethod
-    def of(cls, data: Dataset, scaling: ScalingMethod | None) -> "PreparedData":
-        scale = fit_scaling(data, scaling or default_scaling(data)).scale
-        rows = TrainingSet.of(data.values, scale)
+    def of(cls, data: Dataset, experiment: Experiment) -> "PreparedData":
+        fitted = fit_transform(data, experiment.scaling, experiment.preparation)
+        rows = TrainingSet.centred(data.values, fitted)
         prepared = cls(data, rows.transform)
         prepared.rows = rows
         return prepared
@@ -39,6 +41,12 @@ class PreparedData:
         """The rows that are measured while a run plays, and for its history."""
         return spread_indices(len(self.data.values), LIVE_ROWS)
 
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences for the user on what preparing set aside."""
+        data = self.data
+        return outlier_notes(self.transform.warping, data.values, data.features, data.row_numbers)
+
     def release(self) -> None:
         """Free the training copy until it is next needed."""
         self.__dict__.pop("rows", None)
@@ -48,6 +56,7 @@ class PreparedData:
         self.data, self.absent = data, False
         self.release()
         self.__dict__.pop("live_rows", None)
+        self.__dict__.pop("notes", None)
 
     def check_present(self) -> None:
         if self.absent:

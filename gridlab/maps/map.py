@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.data.frames import checked
 from gridlab.data.names import Names
 from gridlab.data.transforms import Transform
 from gridlab.errors import GridlabError
@@ -13,11 +14,6 @@ from gridlab.kernels.compiler import as_input, as_rows
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.rows import distances_to_units
 from gridlab.maps.lattice import Grid, Hexagonal, Lattice, Rectangular, Regular
-
-
-def unmasked(X: Any) -> Any:
-    """`X`, with NaN for what a mask hides."""
-    return np.where(np.ma.getmask(X), np.nan, X.data) if np.ma.is_masked(X) else X
 
 
 class Map:
@@ -52,7 +48,7 @@ class Map:
     def trained(cls, lattice: Lattice, weights: np.ndarray, transform: Transform) -> "Map":
         """The map whose `weights` are in the training space of `transform`."""
         map = cls(lattice, transform.unscaled(weights), transform.scale)
-        map.transform, map.weights = transform, transform.unwarp(map.warped_weights)
+        map.transform, map.weights = transform, as_input(transform.unwarp(map.warped_weights))
         return map
 
     @classmethod
@@ -84,7 +80,7 @@ class Map:
             in_order = not set(self.features) <= set(X.columns)
             found = Names(list(map(str, X.columns))).match(self.features, "the frame", in_order)
             X = X if in_order else X[[X.columns[index] for index in found]]
-        values = np.asarray(unmasked(X))
+        values = np.asarray(checked(X))
         if values.dtype.kind not in "biuf":
             try:
                 frame = hasattr(X, "iloc")  # pandas has a missing value of its own
@@ -109,8 +105,12 @@ class Map:
         return nearest_units(self.warp(X), self.warped_weights, 1, self.scale)[:, 0]
 
     def distances(self, X: Any, units: np.ndarray) -> np.ndarray:
-        """Each row's distance to its given unit, made up for the values that it lacks."""
-        return distances_to_units(self.warp(X), self.warped_weights, self.scale, units)[0]
+        """Each row's distance to its given unit, made up for the values that it lacks.
+
+        A far outlier counts as if it lay at its fence: enough to stand out, not to swamp a mean.
+        """
+        held = self.transform.warp(self.check_rows(X), "held")
+        return distances_to_units(held, self.warped_weights, self.scale, units)[0]
 
     def scaled(self, X: Any) -> np.ndarray:
         return self.transform.scaled(self.warp(X))

@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from gridlab.data.components import column_means, spread_sample
+from gridlab.data.outliers import STRETCH, bulk, fenced
 from gridlab.data.transforms import Transform
+from gridlab.data.warps import Warp
 from gridlab.errors import GridlabError
 from gridlab.kernels.compiler import as_input
 from gridlab.kernels.nearest import Groups, group_rows
@@ -41,23 +43,42 @@ class TrainingSet:
 
     @classmethod
     def of(cls, values: np.ndarray, scale: np.ndarray | None = None) -> "TrainingSet":
-        centre = _centre(spread_sample(values, 512))
-        for column in np.flatnonzero(centre == 0):  # the sample may have missed a sparse column
-            if np.isnan(values[0, column]):
-                centre[column] = column_means(values[:, [column]])[0]
-        transform = Transform(centre, np.ones(len(centre)) if scale is None else scale)
-        if 1e-6 < (rows := cls.within(values, transform)).size < 1e12:
+        """Rows that need no warp but for their far outliers. Without a scale they share a unit."""
+        plain = Transform(np.zeros(0), np.ones(values.shape[1]) if scale is None else scale)
+        rows = cls.centred(values, plain)
+        # The largest size comes free, and spares most data the search. An outlier draws the
+        # centre a tenth of the way at most.
+        widest = np.ptp(bulk(values), axis=0).max() / rows.transform.unit
+        if scale is None and rows.size < 0.9 * STRETCH * widest:
             return rows
-        refuse_infinity(values)
-        size = float(np.nanmax(np.abs(transform.scaled(values))))
-        return cls.within(values, replace(transform, unit=2.0 ** math.frexp(size)[1]))
+        warp = fenced(Warp(), values, one_unit=scale is None)
+        return cls.centred(values, replace(plain, warping=warp)) if warp.fenced else rows
+
+    @classmethod
+    def centred(cls, values: np.ndarray, transform: Transform) -> "TrainingSet":
+        """With the warp and the scale of `transform`, and a centre and unit that suit float32."""
+        warped = transform.warp(values, "missing")
+        centre = _centre(spread_sample(warped, 512))
+        for column in np.flatnonzero(centre == 0):  # the sample may have missed a sparse column
+            if np.isnan(warped[0, column]):
+                centre[column] = column_means(warped[:, [column]])[0]
+        transform = replace(transform, centre=centre, unit=1.0)
+        if 1e-6 < (rows := cls._narrowed(warped, transform)).size < 1e12:
+            return rows
+        refuse_infinity(warped)
+        size = float(np.nanmax(np.abs(transform.scaled(warped))))
+        return cls._narrowed(warped, replace(transform, unit=2.0 ** math.frexp(size)[1]))
 
     @classmethod
     def within(cls, values: np.ndarray, transform: Transform) -> "TrainingSet":
-        require_memory(4 * values.size + 48 * len(values), "train on and measure these rows")
+        return cls._narrowed(transform.warp(values, "missing"), transform)
+
+    @classmethod
+    def _narrowed(cls, warped: np.ndarray, transform: Transform) -> "TrainingSet":
+        require_memory(4 * warped.size + 48 * len(warped), "train on and measure these rows")
         gain = 1 / (transform.scale * transform.unit)
-        narrow, missing, size = narrowed(transform.warp(values), transform.centre, gain)
-        if (empty := missing == values.shape[1]).any():
+        narrow, missing, size = narrowed(warped, transform.centre, gain)
+        if (empty := missing == warped.shape[1]).any():
             narrow, missing = narrow[~empty], missing[~empty]
         if len(narrow) < 2:
             raise GridlabError(

@@ -1,0 +1,110 @@
+"""Far outliers: a column's few values that a wide, empty stretch parts from all the others.
+
+A long tail has no such stretch, and a cluster has more than a few rows, so both are left alone.
+"""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gridlab.data.components import column_extremes, spread_sample
+from gridlab.data.names import shorten
+from gridlab.data.preparation import Ends
+from gridlab.data.warps import OPEN, ColumnWarp, Warp
+from gridlab.progress import check_interrupted
+
+STRETCH = 2  # the empty stretch is this many times the range of the values within it
+_GLANCED_ROWS = 101
+_NAMED = 5
+
+
+class OutlierWarning(UserWarning):
+    """Far outliers were kept out of training."""
+
+
+def _few(count: int) -> int:
+    """How many of a column's values can be outliers, at either end."""
+    return min(count // 10, max(3, count // 200))
+
+
+def _stretch(ordered: np.ndarray) -> np.ndarray:
+    """The fewer distinct values there are, as in counts, the less their range says."""
+    distinct = 1 + np.count_nonzero(np.diff(ordered, axis=0) > 0, axis=0)
+    return np.maximum(STRETCH, 100 / distinct**2)
+
+
+def bulk(values: np.ndarray) -> np.ndarray:
+    """A few rows, each column sorted and without its ends: too few to hold an outlier."""
+    ordered = np.sort(spread_sample(values, _GLANCED_ROWS).astype(float), axis=0)
+    counts = np.count_nonzero(~np.isnan(ordered), axis=0)
+    cut = np.minimum(counts // 10, 5)
+    places = np.clip(np.arange(len(ordered))[:, None], cut, np.maximum(counts - 1 - cut, 0))
+    return np.nan_to_num(np.take_along_axis(ordered, places, axis=0))
+
+
+def fenced(
+    warp: Warp, warped: np.ndarray, one_unit: bool, extremes: np.ndarray | None = None
+) -> Warp:
+    """`warp` with a fence for each column of `warped` that has far outliers.
+
+    If the columns are in `one_unit`, a value must be far by the measure of the widest, too.
+    """
+    low, high = column_extremes(warped) if extremes is None else extremes
+    usual = bulk(warped)
+    columns = {column.feature: column for column in warp.columns}
+    with np.errstate(over="ignore", invalid="ignore"):
+        spans = usual[-1] - usual[0]
+        least = float((_stretch(usual) * spans).max()) if one_unit else 0.0
+        beyond = np.maximum(usual[0] - low, high - usual[-1])
+        # Where the glance met too few of a column's values, it vouches for nothing.
+        sparse = np.isnan(spread_sample(warped, _GLANCED_ROWS)).mean(axis=0) > 0.5
+        for feature in np.flatnonzero(sparse | (beyond > np.maximum(STRETCH * spans, least))):
+            check_interrupted()
+            column = columns.get(feature, ColumnWarp(int(feature)))
+            if (fence := _fence(warped[:, feature], least, column)) != OPEN:
+                columns[feature] = replace(column, fence=fence)
+    return replace(warp, columns=tuple(columns.values()))
+
+
+def _fence(warped: np.ndarray, least: float, column: ColumnWarp) -> Ends:
+    ordered = np.sort(warped[~np.isnan(warped)]).astype(float)
+    if column.curve == "rank" or not (few := _few(len(ordered))):
+        return OPEN
+    stretch = float(_stretch(ordered[few:-few]))
+    ends = []
+    for sign, rising in ((-1, -ordered[::-1]), (1, ordered)):
+        tail = rising[-few - 1 :]
+        reach = np.maximum(stretch * (tail[:-1] - rising[few]), least)
+        fences = (tail[:-1] + reach)[(np.diff(tail) > reach) & (reach > 0)]
+        ends.append(float(column.backward(sign * fences[0])) if len(fences) else None)
+    return ends[0], ends[1]
+
+
+def outlier_notes(
+    warp: Warp, values: np.ndarray, features: Sequence[str], row_numbers: np.ndarray
+) -> tuple[str, ...]:
+    """A sentence that names the far outliers among `values`, if there are any."""
+    if not warp.fenced:
+        return ()
+    rows, columns = np.nonzero(warp.far(values))
+    if not len(rows):
+        return ()
+    cells = [
+        f'{values[row, column]:.7g} in row {row_numbers[row]} of "{shorten(features[column])}"'
+        for row, column in zip(rows[:_NAMED], columns, strict=False)
+    ]
+    more = f", and {len(rows) - _NAMED:,} more" if len(rows) > _NAMED else ""
+    return (
+        f"Far outliers neither set the scale nor train: {', '.join(cells)}{more}. "
+        "Such a row stays in the results, placed by its other values and with a large error.",
+    )
+
+
+def warn_of_outliers(warp: Warp, values: np.ndarray, features: Sequence[str] | None) -> None:
+    """The same for a script's own array."""
+    if warp.fenced:
+        names = features or [f"column {number}" for number in range(values.shape[1])]
+        for note in outlier_notes(warp, values, names, np.arange(len(values))):
+            warnings.warn(f"{note} Rows are counted from 0.", OutlierWarning, stacklevel=3)

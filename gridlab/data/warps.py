@@ -1,0 +1,177 @@
+"""The part of a transform that is not linear. It is plain data, which a session saves as JSON."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from gridlab.data.preparation import Curve, Ends
+from gridlab.kernels.rows import refuse_infinity
+from gridlab.kernels.threads import in_chunks
+
+# What becomes of a far outlier. A map trains with it "missing", and measures a row's distance with
+# it "held" at its fence. A row is "placed" with it missing, or held if the row has nothing else.
+Far = Literal["missing", "held", "placed"]
+
+OPEN: Ends = (None, None)
+_ROWS_AT_ONCE = 8192
+
+
+def _within(values: np.ndarray, ends: Ends) -> np.ndarray:
+    return values if ends == OPEN else np.clip(values, *ends)
+
+
+@dataclass(frozen=True)
+class ColumnWarp:
+    """A feature is clipped, then fenced, then put through its curve."""
+
+    feature: int
+    clip: Ends = OPEN
+    fence: Ends = OPEN  # beyond it lie the far outliers, in the file's units like the clip
+    curve: Curve = "none"
+    shift: float = 0.0  # log₁₀(x + shift)
+    floor: float = 1.0  # stands in for x + shift where that has no logarithm
+    cofactor: float = 1.0  # asinh(x ÷ cofactor)
+    knots: tuple[float, ...] = ()  # rising values, between which the rank is interpolated
+    ranks: tuple[float, ...] = ()
+
+    def far(self, values: np.ndarray) -> np.ndarray:
+        clipped = _within(values.astype(float), self.clip)
+        return abs(clipped - _within(clipped, self.fence)) > 0
+
+    def forward(self, values: np.ndarray) -> np.ndarray:
+        values = _within(_within(values.astype(float), self.clip), self.fence)
+        match self.curve:
+            case "log":
+                return np.log10(np.where(values <= -self.shift, self.floor, values + self.shift))
+            case "asinh":
+                return np.arcsinh(values / self.cofactor)
+            case "rank":
+                return np.where(np.isnan(values), np.nan, np.interp(values, self.knots, self.ranks))
+        return values
+
+    def backward(self, warped: np.ndarray) -> np.ndarray:
+        match self.curve:
+            case "log":
+                return 10 ** np.minimum(warped, 300) - self.shift
+            case "asinh":
+                return np.sinh(np.clip(warped, -600, 600)) * self.cofactor
+            case "rank":
+                return np.interp(warped, self.ranks, self.knots)
+        return warped
+
+    def title(self, name: str) -> str:
+        match self.curve:
+            case "log":
+                return f"log10({name} + {self.shift:g})" if self.shift else f"log10({name})"
+            case "asinh":
+                return f"asinh({name} / {self.cofactor:g})"
+            case "rank":
+                return f"rank({name})"
+        return name
+
+
+@dataclass(frozen=True)
+class RowWarp:
+    """Rows are scaled and then brought to unit length. They come back at the usual length."""
+
+    centre: tuple[float, ...]
+    scale: tuple[float, ...]
+    centred: bool  # each row on its own mean
+    length: float = 1.0
+    level: float = 0.0
+
+    def measure(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The scaled rows less their levels, and each one's length and level."""
+        scaled = (values - np.array(self.centre)) / self.scale
+        present = np.maximum((~np.isnan(scaled)).sum(axis=1, keepdims=True), 1)
+        levels = np.zeros(present.shape)
+        if self.centred:
+            levels = np.nansum(scaled, axis=1, keepdims=True) / present
+            scaled -= levels
+        lengths = np.hypot.reduce(np.nan_to_num(scaled), axis=1, keepdims=True, initial=0)
+        lengths[lengths < 1e-12 * abs(levels)] = 0  # a flat row, but for rounding
+        # A row with gaps is as long as it would be if they were like its other values.
+        return scaled, lengths * np.sqrt(len(self.scale) / present), levels
+
+    def forward(self, values: np.ndarray) -> np.ndarray:
+        scaled, lengths, _ = self.measure(values)
+        return scaled / np.where(lengths > 0, lengths, np.inf)
+
+    def backward(self, warped: np.ndarray) -> np.ndarray:
+        return (warped * self.length + self.level) * self.scale + self.centre
+
+
+@dataclass(frozen=True)
+class Warp:
+    columns: tuple[ColumnWarp, ...] = ()
+    rows: RowWarp | None = None
+
+    @cached_property
+    def fenced(self) -> list[ColumnWarp]:
+        return [column for column in self.columns if column.fence != OPEN]
+
+    @cached_property
+    def keeps_units(self) -> bool:
+        """Whether warped values are still in the file's units."""
+        return not self.rows and all(column.curve == "none" for column in self.columns)
+
+    def forward(self, values: np.ndarray, far: Far = "placed") -> np.ndarray:
+        """Rows × features, warped. Where there is nothing to do, they are `values` themselves."""
+        if not (self.columns or self.rows):
+            return values
+        refuse_infinity(values)
+        warped = np.empty(values.shape, np.result_type(values.dtype, np.float32))
+
+        def fill(start: int, stop: int) -> None:
+            warped[start:stop] = self._block(values[start:stop], far, warped.dtype)
+
+        in_chunks(fill, len(values), _ROWS_AT_ONCE)
+        return warped
+
+    def _block(self, values: np.ndarray, far: Far, dtype: np.dtype) -> np.ndarray:
+        block = values.astype(dtype)
+        for column in self.columns:
+            block[:, column.feature] = column.forward(values[:, column.feature])
+        if self.fenced and far != "held":
+            outliers = self.far(values)
+            if far == "placed":
+                outliers[(outliers | np.isnan(block)).all(axis=1)] = False
+            block[outliers] = np.nan
+        return self.rows.forward(block) if self.rows else block
+
+    def backward(self, warped: np.ndarray) -> np.ndarray:
+        if self.keeps_units:
+            return warped
+        values = self.rows.backward(warped) if self.rows else warped.astype(float)
+        for column in self.columns:
+            values[..., column.feature] = column.backward(values[..., column.feature])
+        return values
+
+    def far(self, values: np.ndarray) -> np.ndarray:
+        """Which cells of rows in the file's units are far outliers."""
+        outliers = np.zeros(values.shape, bool)
+        for column in self.fenced:
+            outliers[:, column.feature] = column.far(values[:, column.feature])
+        return outliers
+
+    def titles(self, features: list[str]) -> list[str]:
+        """What each warped feature is."""
+        titles = list(features)
+        for column in self.columns:
+            titles[column.feature] = column.title(features[column.feature])
+        return [f"normalised({title})" for title in titles] if self.rows else titles
+
+    def fits(self, features: int) -> bool:
+        """Whether a warp from a file can be applied to rows of that many features."""
+        if rows := self.rows:
+            if not (len(rows.centre) == len(rows.scale) == features and min(rows.scale) > 0):
+                return False
+        return all(
+            0 <= column.feature < features
+            and min(column.floor, column.cofactor) > 0
+            and len(column.knots) == len(column.ranks)
+            and bool(column.knots) == (column.curve == "rank")
+            for column in self.columns
+        )

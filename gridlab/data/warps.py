@@ -41,7 +41,9 @@ class ColumnWarp:
         return abs(clipped - _within(clipped, self.fence)) > 0
 
     def forward(self, values: np.ndarray) -> np.ndarray:
-        values = _within(_within(values.astype(float), self.clip), self.fence)
+        return self.curved(_within(_within(values.astype(float), self.clip), self.fence))
+
+    def curved(self, values: np.ndarray) -> np.ndarray:
         match self.curve:
             case "log":
                 return np.log10(np.where(values <= -self.shift, self.floor, values + self.shift))
@@ -113,9 +115,13 @@ class Warp:
         return [column for column in self.columns if column.fence != OPEN]
 
     @cached_property
+    def curves(self) -> dict[int, ColumnWarp]:
+        return {column.feature: column for column in self.columns if column.curve != "none"}
+
+    @property
     def keeps_units(self) -> bool:
         """Whether warped values are still in the file's units."""
-        return not self.rows and all(column.curve == "none" for column in self.columns)
+        return not (self.rows or self.curves)
 
     def forward(self, values: np.ndarray, far: Far = "placed") -> np.ndarray:
         """Rows × features, warped. Where there is nothing to do, they are `values` themselves."""
@@ -165,9 +171,9 @@ class Warp:
 
     def fits(self, features: int) -> bool:
         """Whether a warp from a file can be applied to rows of that many features."""
-        if rows := self.rows:
-            if not (len(rows.centre) == len(rows.scale) == features and min(rows.scale) > 0):
-                return False
+        rows = self.rows
+        if rows and not (len(rows.centre) == len(rows.scale) == features and min(rows.scale) > 0):
+            return False
         return all(
             0 <= column.feature < features
             and min(column.floor, column.cofactor) > 0

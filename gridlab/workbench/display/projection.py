@@ -11,6 +11,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.transforms import Transform
 from gridlab.lab.prepared import PreparedData
 from gridlab.maps.map import Map
+from gridlab.workbench.display.axes import LabelAxis, Ticks, curve_ticks, scattered
 
 _SHOWN_ROWS = 100_000
 _SHOWN_VALUES = 16_000_000
@@ -27,7 +28,9 @@ def axis_options(data: Dataset) -> dict[str, str]:
     features = len(data.features)
     options = {f"pc:{k}": f"PC {k}" for k in range(1, 4) if features > 2}
     options |= {f"feature:{name}": name for name in data.features}
-    return options | ({_SPREAD: "(spread out to be seen)"} if features == 1 else {})
+    if features == 1:
+        options[_SPREAD] = "(spread out to be seen)"
+    return options | {f"label:{name}": f"{name} (label)" for name in data.labels}
 
 
 def valid_axes(data: Dataset, wanted: tuple[str, ...]) -> tuple[str, ...]:
@@ -35,13 +38,16 @@ def valid_axes(data: Dataset, wanted: tuple[str, ...]) -> tuple[str, ...]:
     if len(wanted) in (2, 3) and all(key in options for key in wanted):
         return wanted
     if len(data.features) == 3:
-        return tuple(options)[3:]
+        return tuple(options)[3:6]
     return tuple(options)[:2]
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """point = (warped − centre) @ matrix + offset. A feature's axis is not scaled."""
+    """point = (warped − centre) @ matrix + offset. A feature's axis is not scaled.
+
+    A label's axis places the rows alone: the units have no place on it.
+    """
 
     data: Dataset
     axes: tuple[str, ...]
@@ -50,6 +56,7 @@ class Projection:
     matrix: np.ndarray  # features × axes
     offset: np.ndarray
     units: np.ndarray  # the length on each axis that training counts as 1
+    labels: dict[int, LabelAxis]  # by axis
 
     @classmethod
     def of(cls, prepared: PreparedData, axes: tuple[str, ...]) -> "Projection":
@@ -57,6 +64,7 @@ class Projection:
         matrix = np.zeros((len(data.features), len(axes)))
         offset, units = np.zeros(len(axes)), np.ones(len(axes))
         titles = [axis_options(data)[key] for key in axes]
+        labels = {}
         if any(key.startswith("pc:") for key in axes):
             components = principal_components(prepared.rows.values, 3)
         for axis, key in enumerate(axes):
@@ -68,12 +76,40 @@ class Projection:
                 feature = data.features.index(name)
                 matrix[feature, axis] = 1
                 offset[axis], units[axis] = transform.centre[feature], transform.scale[feature]
-        return cls(data, axes, tuple(titles), transform, matrix, offset, units)
+                if transform.warping.rows:
+                    titles[axis] += " (normalised)"
+                elif column := transform.warping.curves.get(feature):
+                    titles[axis] += f" ({column.curve} scale)"
+            elif kind == "label":
+                titles[axis], labels[axis] = name, LabelAxis.of(data.labels[name], axis)
+        # Two coordinates on their own keep their true proportion.
+        if len(axes) == 3 or sum(label.ticks is None for label in labels.values()) < 2:
+            for axis, label in labels.items():
+                span = np.fmax.reduce(label.places) - np.fmin.reduce(label.places)
+                units[axis] = span / 4 if span > 0 else 1
+        return cls(data, axes, tuple(titles), transform, matrix, offset, units, labels)
 
     @property
     def whole(self) -> bool:
-        """Whether the two axes are the whole input space, so that cells and brushes are true."""
+        """Whether the two axes are the whole input space, so that cells are true."""
         return self.matrix.shape == (2, 2) and bool(self.matrix.any(axis=1).all())
+
+    @property
+    def in_file_units(self) -> bool:
+        return self.transform.warping.keeps_units
+
+    @cached_property
+    def ticks(self) -> list[Ticks | None]:
+        """For each axis, its ticks if they are not those of an even scale."""
+        ticks: list[Ticks | None] = [None] * len(self.axes)
+        warp = self.transform.warping
+        for axis, key in enumerate(self.axes):
+            if axis in self.labels:
+                ticks[axis] = self.labels[axis].ticks
+            elif key.startswith("feature:") and not warp.rows:
+                column = warp.curves.get(int(self.matrix[:, axis].argmax()))
+                ticks[axis] = curve_ticks(column, *self.bounds[:, axis]) if column else None
+        return ticks
 
     def project(self, warped: np.ndarray) -> np.ndarray:
         """A gap counts as the mean; a row with nothing to show on an axis has NaN there."""
@@ -89,19 +125,25 @@ class Projection:
     def of_rows(self, rows: np.ndarray) -> np.ndarray:
         blocks = np.array_split(rows, 1 + rows.size * len(self.matrix) // (1 << 19))
         points = np.vstack([self.project(self.transform.warp(self.data.values[b])) for b in blocks])
-        return self._spread(points, rows * 0.6180339887498949 % 1)
+        for axis, label in self.labels.items():
+            points[:, axis] = label.places[rows]
+        return self._spread(points, scattered(rows))
 
     def of_units(self, map: Map) -> np.ndarray:
-        return self._spread(self.project(map.warped_weights), np.linspace(0, 1, len(map.weights)))
+        points = self.project(map.warped_weights)
+        for axis in self.labels:
+            points[:, axis] = self.bounds[:, axis].mean()
+        return self._spread(points, np.linspace(0, 1, len(points)))
 
     def _spread(self, points: np.ndarray, heights: np.ndarray) -> np.ndarray:
         points[:, [key == _SPREAD for key in self.axes]] = heights[:, None]
         return points
 
-    def lifted(self, shift: np.ndarray) -> np.ndarray:
-        """The shortest change of a weight, in the file's units, that moves its point by `shift`."""
+    def moved(self, map: Map, unit: int, shift: np.ndarray) -> np.ndarray:
+        """A unit's weight, in the file's units, by the least change that shifts its point."""
         scale = self.transform.scale
-        return np.linalg.pinv((self.matrix * scale[:, None]).T) @ shift * scale
+        change = np.linalg.pinv((self.matrix * scale[:, None]).T) @ shift * scale
+        return self.transform.unwarp(map.warped_weights[unit] + change)
 
     @cached_property
     def points(self) -> np.ndarray:

@@ -1,0 +1,50 @@
+"""Axes of the input space that are not an even scale of a feature: labels, and curved features."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.data.names import shorten
+from gridlab.data.warps import ColumnWarp
+
+Ticks = dict[float, str]
+
+_MOST_TICKS = 6
+_NAMED_CATEGORIES = 12
+
+
+def scattered(rows: np.ndarray, axis: int = 0) -> np.ndarray:
+    """A steady place in 0…1 for each row, evenly spread and unrelated from axis to axis."""
+    return rows * (0.6180339887498949, 0.41421356237309515, 0.7320508075688772)[axis] % 1
+
+
+class LabelAxis(NamedTuple):
+    places: np.ndarray  # of every row
+    ticks: Ticks | None  # the categories' names; None for numbers
+
+    @classmethod
+    def of(cls, cells: np.ndarray, axis: int) -> "LabelAxis":
+        """Numbers stand for themselves. Each text has a band, in which its rows are spread out."""
+        if cells.dtype.kind in "biuf":
+            return cls(np.where(np.isfinite(cells), cells, np.nan), None)
+        texts = sorted(set(cells) - {""}, key=str)
+        codes = {"": np.nan} | {text: code for code, text in enumerate(texts)}
+        places = np.fromiter(map(codes.__getitem__, cells), float, len(cells))
+        places += 0.7 * (scattered(np.arange(len(cells)), axis) - 0.5)
+        step = 1 if len(texts) <= _NAMED_CATEGORIES else len(texts) // 3
+        named = range(0, len(texts), step)
+        return cls(places, {code: shorten(str(texts[code]), 12) for code in named})
+
+
+def curve_ticks(column: ColumnWarp, low: float, high: float) -> Ticks:
+    """Round values in the file's units, at about even steps from `low` to `high` once warped."""
+    step = (high - low) / _MOST_TICKS
+    ticks = {}
+    for place in low + step * (np.arange(_MOST_TICKS) + 0.5):
+        exact = float(column.backward(place))
+        for value in (0.0, *(float(f"{exact:.{digits}g}") for digits in range(1, 16))):
+            at = float(column.curved(np.array([value]))[0])
+            if abs(at - place) < step / 3 and (value or column.curve != "log" or column.shift):
+                ticks[at] = f"{value:.15g}".replace("-", "−")
+                break
+    return ticks

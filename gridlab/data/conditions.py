@@ -144,9 +144,11 @@ def _compare(name: str, cells: np.ndarray, mark: str, value: str) -> np.ndarray:
         with np.errstate(over="ignore"):
             return holds(cells, int(value) if whole else number)  # a long ID keeps its digits
     # Among texts, a code such as 007 equals only itself, but is ordered as the number that it is.
-    read: Callable[[str], Any] = match_key
-    if holds not in (operator.eq, operator.ne) and not np.isnan(number):
-        read = _number
-    wanted = read(value)
-    answers = {cell: holds(read(str(cell)), wanted) for cell in set(cells)}
+    by_size = holds not in (operator.eq, operator.ne) and not np.isnan(number)
+    answers = {}
+    for cell in set(cells):
+        if by_size and not np.isnan(size := _number(str(cell))):
+            answers[cell] = holds(size, number)
+        else:
+            answers[cell] = holds(match_key(str(cell)), match_key(value))
     return np.fromiter(map(answers.__getitem__, cells), bool, len(cells))

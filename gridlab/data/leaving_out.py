@@ -8,6 +8,7 @@ import numpy as np
 from gridlab.data.conditions import UnknownColumn, matching_rows
 from gridlab.data.dataset import Dataset
 from gridlab.data.names import shorten
+from gridlab.data.source import Source
 from gridlab.errors import GridlabError
 
 
@@ -53,10 +54,13 @@ def without(data: Dataset, condition: str | None, numbers: list[int], fewest: in
     return replace(kept, draw=None, left_out=(*data.left_out, *told))
 
 
-def without_like(data: Dataset, condition: str | None) -> Dataset:
-    """A second file, under the condition of the first if it has the columns for it."""
+def without_like(data: Dataset, trained: Dataset) -> Dataset:
+    """A second table under its own options, or else under the condition of the first."""
+    own = (data.source or Source()).options
+    data = without(data, own.leave_out, own.leave_out_rows, fewest=1)
+    condition = (trained.source or Source()).options.leave_out if own.leave_out is None else None
     try:
-        kept = data if data.image else without(data, condition, [], fewest=1)
+        kept = without(data, condition, [], fewest=1)
     except UnknownColumn:
         note = f"No row is left out: this file lacks a column of “{shorten(condition or '', 200)}”."
         return replace(data, notes=(*data.notes, note))

@@ -35,13 +35,17 @@ def _stretch(ordered: np.ndarray) -> np.ndarray:
     return np.maximum(STRETCH, 100 / distinct**2)
 
 
-def bulk(values: np.ndarray) -> np.ndarray:
+def _bulk(values: np.ndarray) -> np.ndarray:
     """A few rows, each column sorted and without its ends: too few to hold an outlier."""
     ordered = np.sort(spread_sample(values, _GLANCED_ROWS).astype(float), axis=0)
     counts = np.count_nonzero(~np.isnan(ordered), axis=0)
     cut = np.minimum(counts // 10, 5)
     places = np.clip(np.arange(len(ordered))[:, None], cut, np.maximum(counts - 1 - cut, 0))
     return np.nan_to_num(np.take_along_axis(ordered, places, axis=0))
+
+
+def widest_span(values: np.ndarray) -> float:
+    return float(np.ptp(_bulk(values), axis=0).max())
 
 
 def fenced(
@@ -52,7 +56,7 @@ def fenced(
     If the columns are in `one_unit`, a value must be far by the measure of the widest, too.
     """
     low, high = column_extremes(warped) if extremes is None else extremes
-    usual = bulk(warped)
+    usual = _bulk(warped)
     columns = {column.feature: column for column in warp.columns}
     with np.errstate(over="ignore", invalid="ignore"):
         spans = usual[-1] - usual[0]
@@ -60,9 +64,10 @@ def fenced(
         beyond = np.maximum(usual[0] - low, high - usual[-1])
         # Where the glance met too few of a column's values, it vouches for nothing.
         sparse = np.isnan(spread_sample(warped, _GLANCED_ROWS)).mean(axis=0) > 0.5
-        for feature in np.flatnonzero(sparse | (beyond > np.maximum(STRETCH * spans, least))):
+        suspects = sparse | (beyond > np.maximum(STRETCH * spans, least))
+        for feature in np.flatnonzero(suspects).tolist():
             check_interrupted()
-            column = columns.get(feature, ColumnWarp(int(feature)))
+            column = columns.get(feature, ColumnWarp(feature))
             if (fence := _fence(warped[:, feature], least, column)) != OPEN:
                 columns[feature] = replace(column, fence=fence)
     return replace(warp, columns=tuple(columns.values()))
@@ -93,7 +98,7 @@ def outlier_notes(
         return ()
     cells = [
         f'{values[row, column]:.7g} in row {row_numbers[row]} of "{shorten(features[column])}"'
-        for row, column in zip(rows[:_NAMED], columns, strict=False)
+        for row, column in zip(rows[:_NAMED].tolist(), columns[:_NAMED].tolist(), strict=True)
     ]
     more = f", and {len(rows) - _NAMED:,} more" if len(rows) > _NAMED else ""
     return (

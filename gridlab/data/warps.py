@@ -1,13 +1,11 @@
 """The part of a transform that is not linear. It is plain data, which a session saves as JSON."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from gridlab.data.preparation import Curve, Ends
-from gridlab.kernels.rows import refuse_infinity
 from gridlab.kernels.threads import in_chunks
 
 # What becomes of a far outlier. A map trains with it "missing", and measures a row's distance with
@@ -38,7 +36,7 @@ class ColumnWarp:
 
     def far(self, values: np.ndarray) -> np.ndarray:
         clipped = _within(values.astype(float), self.clip)
-        return abs(clipped - _within(clipped, self.fence)) > 0
+        return (clipped != _within(clipped, self.fence)) & ~np.isnan(clipped)
 
     def forward(self, values: np.ndarray) -> np.ndarray:
         return self.curved(_within(_within(values.astype(float), self.clip), self.fence))
@@ -110,11 +108,11 @@ class Warp:
     columns: tuple[ColumnWarp, ...] = ()
     rows: RowWarp | None = None
 
-    @cached_property
+    @property
     def fenced(self) -> list[ColumnWarp]:
         return [column for column in self.columns if column.fence != OPEN]
 
-    @cached_property
+    @property
     def curves(self) -> dict[int, ColumnWarp]:
         return {column.feature: column for column in self.columns if column.curve != "none"}
 
@@ -127,7 +125,6 @@ class Warp:
         """Rows × features, warped. Where there is nothing to do, they are `values` themselves."""
         if not (self.columns or self.rows):
             return values
-        refuse_infinity(values)
         warped = np.empty(values.shape, np.result_type(values.dtype, np.float32))
 
         def fill(start: int, stop: int) -> None:
@@ -145,7 +142,10 @@ class Warp:
             if far == "placed":
                 outliers[(outliers | np.isnan(block)).all(axis=1)] = False
             block[outliers] = np.nan
-        return self.rows.forward(block) if self.rows else block
+        if self.rows:
+            block = self.rows.forward(block)
+        # An infinity stays, so that the kernels refuse it and name its place.
+        return np.where(np.isinf(values), values, block)
 
     def backward(self, warped: np.ndarray) -> np.ndarray:
         if self.keeps_units:

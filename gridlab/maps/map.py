@@ -41,8 +41,11 @@ class Map:
 
     @cached_property
     def transform(self) -> Transform:
-        centre = self.weights.mean(axis=0)
-        return Transform(centre, self.scale, abs((self.weights - centre) / self.scale).max() or 1.0)
+        """For a map that was not trained here: one that centres its weights at a size of 1."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            centre = self.weights.mean(axis=0)
+            size = abs((self.weights - centre) / self.scale).max()
+        return Transform(centre, self.scale, size or 1.0)
 
     @classmethod
     def trained(cls, lattice: Lattice, weights: np.ndarray, transform: Transform) -> "Map":

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gridlab.data.components import column_means, spread_sample
-from gridlab.data.outliers import STRETCH, bulk, fenced
+from gridlab.data.outliers import STRETCH, fenced, widest_span
 from gridlab.data.transforms import Transform
 from gridlab.data.warps import Warp
 from gridlab.errors import GridlabError
@@ -43,16 +43,16 @@ class TrainingSet:
 
     @classmethod
     def of(cls, values: np.ndarray, scale: np.ndarray | None = None) -> "TrainingSet":
-        """Rows that need no warp but for their far outliers. Without a scale they share a unit."""
-        plain = Transform(np.zeros(0), np.ones(values.shape[1]) if scale is None else scale)
-        rows = cls.centred(values, plain)
+        """Rows that need no warp but for their far outliers."""
+        scale = np.ones(values.shape[1]) if scale is None else scale
+        rows = cls.centred(values, Transform(np.zeros(len(scale)), scale))
+        one_unit = bool((scale == 1).all())
         # The largest size comes free, and spares most data the search. An outlier draws the
         # centre a tenth of the way at most.
-        widest = np.ptp(bulk(values), axis=0).max() / rows.transform.unit
-        if scale is None and rows.size < 0.9 * STRETCH * widest:
+        if one_unit and rows.size * rows.transform.unit < 0.9 * STRETCH * widest_span(values):
             return rows
-        warp = fenced(Warp(), values, one_unit=scale is None)
-        return cls.centred(values, replace(plain, warping=warp)) if warp.fenced else rows
+        warp = fenced(Warp(), values, one_unit)
+        return cls.centred(values, replace(rows.transform, warping=warp)) if warp.fenced else rows
 
     @classmethod
     def centred(cls, values: np.ndarray, transform: Transform) -> "TrainingSet":

@@ -43,12 +43,14 @@ def write_codebook(map: Map, features: Sequence[str], path: Path) -> None:
     assert isinstance(lattice, Regular)
     rows, columns = (1, *lattice.shape)[-2:]
     topology = next(word for word, kind in _TOPOLOGIES.items() if kind == lattice.kind)
+    # The format knows no curves, so it gets the weights that the scale holds for, named as such.
+    titles = map.transform.warping.titles(list(features))
     lines = [
         f"{len(features)} {topology} {columns} {rows} gaussian",
-        " ".join([_NAMES, *(one_word(name) for name in features)]),
+        " ".join([_NAMES, *(one_word(name) for name in titles)]),
         _SCALE_NOTE,
         f"{_SCALE} {_numbers(map.scale)}",
-        *(_numbers(weight) for weight in map.weights),
+        *(_numbers(weight) for weight in map.warped_weights),
     ]
     with replacing(path) as temporary:
         temporary.write_text("\n".join(lines) + "\n", "utf-8", newline="\n")

@@ -16,8 +16,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from gridlab.data.frames import checked
+from gridlab.data.outliers import warn_of_outliers
 from gridlab.errors import GridlabError
-from gridlab.maps.map import unmasked
 from gridlab.measures.clusters import check_coarseness, check_n_clusters
 from gridlab.measures.prediction import Classifier, impute
 from gridlab.training.igg_settings import IggSettings
@@ -50,6 +51,7 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             rows = TrainingSet.of(values)
             self.map_ = train(rows, settings)
         self.map_.features = names
+        warn_of_outliers(rows.transform.warping, values, names)
         self._n_features_out = self.map_.positions.shape[1]
         self._after_fit(values, rows)
         return self
@@ -84,7 +86,7 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return {name: value for name, value in arguments.items() if value is not None}
 
     def _rows(self, X: Any, **checks: Any) -> np.ndarray:
-        return validate_data(self, unmasked(X), **_NUMBERS, **checks)
+        return validate_data(self, checked(X), **_NUMBERS, **checks)
 
     def units(self, X: Any) -> np.ndarray:
         """Each row's unit, or −1 for a row with no value."""
@@ -219,7 +221,7 @@ class MapClassifier(ClassifierMixin, BaseEstimator):
         self.estimator = estimator
 
     def fit(self, X: Any, y: Any) -> Self:
-        values, y = validate_data(self, unmasked(X), y, **_NUMBERS)
+        values, y = validate_data(self, checked(X), y, **_NUMBERS)
         check_classification_targets(y)
         estimator = SOM(random_state=0) if self.estimator is None else clone(self.estimator)
         self.estimator_ = estimator.fit(values)
@@ -230,7 +232,7 @@ class MapClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows × `classes_`. A row with no value gets the classes' shares."""
         check_is_fitted(self)
-        values = validate_data(self, unmasked(X), reset=False, **_NUMBERS)
+        values = validate_data(self, checked(X), reset=False, **_NUMBERS)
         return self._classifier.probabilities(values)
 
     def predict(self, X: Any) -> np.ndarray:

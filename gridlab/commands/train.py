@@ -41,6 +41,8 @@ def run(args: argparse.Namespace) -> None:
     exports = exports_from(args, args.data)
     session = Session.start(data_from(args), experiment)
     run = session.run
+    for note in run.prepared.notes:
+        print(note, file=sys.stderr)
     check_exports(run, exports)
     for moment, edit in args.edit:
         _train(run, moment)

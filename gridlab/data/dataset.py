@@ -54,6 +54,20 @@ class Dataset:
     notes: tuple[str, ...] = ()
     # Sentences that name the lines of the file that are not rows, and why.
     left_out: tuple[str, ...] = ()
+    # The features whose usual transform is asinh(x / cofactor), as in cytometry.
+    cofactors: dict[str, float] = field(default_factory=dict)
+    # The rows' numbers, where they are not simply 1, 2, 3 and so on.
+    numbering: np.ndarray | None = None
+
+    @property
+    def row_numbers(self) -> np.ndarray:
+        """From 1. A row that was left out, such as one of only commas, keeps its number."""
+        return np.arange(1, len(self.values) + 1) if self.numbering is None else self.numbering
+
+    def take(self, rows: np.ndarray | slice) -> "Dataset":
+        labels = {name: label[rows] for name, label in self.labels.items()}
+        numbering = self.row_numbers[rows]
+        return replace(self, values=self.values[rows], labels=labels, numbering=numbering)
 
     def like(self, trained: "Dataset") -> "Dataset":
         """With the features of `trained`, in their order: columns by name, bands by order."""

@@ -50,6 +50,14 @@ class ReadOptions(BaseModel):
     column_missing: dict[str, list[str]] = Field(
         default={}, description="Codes that mean a missing value in one column only."
     )
+    leave_out: str | None = Field(
+        default=None,
+        description="A condition for the rows to leave out, such as: age < 18 or country in "
+        "(FR, DE) or income is missing. It also holds for a file that is placed on the map.",
+    )
+    leave_out_rows: list[PositiveInt] = Field(
+        default=[], description="Rows to leave out, by their numbers from 1."
+    )
     separator: str | None = Field(
         default=None,
         description="What separates the cells of a text file: comma, semicolon, tab, space, bar "
@@ -91,7 +99,14 @@ class ReadOptions(BaseModel):
         return given
 
     @field_validator(
-        "features", "labels", "ignored", "categorical", "missing", "bands", mode="before"
+        "features",
+        "labels",
+        "ignored",
+        "categorical",
+        "missing",
+        "bands",
+        "leave_out_rows",
+        mode="before",
     )
     @classmethod
     def _accept_one_item(cls, value: Any) -> Any:

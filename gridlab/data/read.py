@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.leaving_out import without, without_like
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers import arrays, delimited, parquet, sheets
 from gridlab.data.readers.assemble import assemble
@@ -86,7 +87,8 @@ def read_like(paths: Paths, trained: Dataset, **options: Any) -> Dataset:
     if mark and isinstance(loaded.content, Table) and not loaded.content.marks:
         loaded = load(Source(files, ReadOptions.of(**kept | options | {"decimal": mark})))
     if isinstance(loaded.content, Table):
-        return _warned(assemble_like(loaded.content, trained, loaded.source, loaded.name))
+        data = assemble_like(loaded.content, trained, loaded.source, loaded.name)
+        return _warned(without_like(data, trained))
     count, needed = len(loaded.content.bands), len(trained.features)
     if not loaded.source.options.bands and count != needed:
         bands = before.options.bands if max(before.options.bands, default=0) <= count else []
@@ -127,7 +129,7 @@ class Loaded:
             source = self.using(self.source.options.model_copy(update={"column_missing": codes}))
             data = assemble(self.content, choices, source.source, self.name)
         report(1)
-        return data
+        return without(data, self.source.options.leave_out, self.source.options.leave_out_rows)
 
 
 def load(source: Source) -> Loaded:

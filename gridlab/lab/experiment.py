@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from gridlab.data.preparation import Preparation
 from gridlab.data.scaling import ScalingMethod
 from gridlab.measures.clusters import MOST_CLUSTERS
 from gridlab.settings import Settings, marked, setting
@@ -18,6 +19,7 @@ class Experiment(Settings):
         "a table is standardised, and an image or a distribution stays as it is.",
         fresh=True,
     )
+    preparation: Preparation = Field(default_factory=Preparation)
     max_age: int | None = setting(
         None,
         "Maximum age",
@@ -43,10 +45,13 @@ class Experiment(Settings):
         le=MOST_CLUSTERS,
     )
 
+    def prepares_like(self, other: "Experiment") -> bool:
+        return (self.scaling, self.preparation) == (other.scaling, other.preparation)
+
     def needs_fresh_start(self, other: "Experiment") -> bool:
         """Whether a run of this experiment cannot carry on as `other`."""
         old, new = self.training, other.training
-        if type(old) is not type(new) or self.scaling != other.scaling:
+        if type(old) is not type(new) or not self.prepares_like(other):
             return True
         return any(marked(type(old), name, "fresh") for name in old.differences(new))
 
@@ -60,4 +65,4 @@ class Experiment(Settings):
                 for name in fields
                 if (title := fields[name].title) and group.applies(name)
             }
-        return titled
+        return titled | {"Preparation": str(self.preparation)}

@@ -88,7 +88,7 @@ class Comparison:
 
     def trials(self) -> Iterator[Trial]:
         """Every lattice with the first seed, then with the next. It heeds `watched`."""
-        prepared, values = PreparedData.of(self.data, self.experiment.scaling), self.data.values
+        prepared, values = PreparedData.of(self.data, self.experiment), self.data.values
         rows = prepared.rows
         if len(values) > MOST_ROWS:
             chosen = np.random.default_rng(0).choice(len(values), MOST_ROWS, replace=False)

@@ -46,9 +46,7 @@ class Run:
 
     @classmethod
     def start(cls, data: Dataset | PreparedData, experiment: Experiment) -> "Run":
-        prepared = (
-            data if isinstance(data, PreparedData) else PreparedData.of(data, experiment.scaling)
-        )
+        prepared = data if isinstance(data, PreparedData) else PreparedData.of(data, experiment)
         prepared.check_present()
         trainer = METHODS[experiment.training.kind](prepared.rows)
         state = trainer.start(experiment.training)
@@ -77,7 +75,7 @@ class Run:
     def trained(self) -> Experiment:
         """What the last step was taken under, with automatic values filled in."""
         settings = self.segment.last_trained(self.state).states[0].settings
-        scaling = self.first.scaling or default_scaling(self.data)
+        scaling = self.first.scaling or default_scaling(self.data, self.first.preparation)
         return self.first.model_copy(update={"training": settings, "scaling": scaling})
 
     @property
@@ -285,7 +283,7 @@ class Run:
                 _check_near(prepared.rows.values)
                 self.prepared.release()
                 # Painted data are no distribution, but they must not be scaled anew for that.
-                scaling = self.first.scaling or default_scaling(self.data)
+                scaling = self.first.scaling or default_scaling(self.data, self.first.preparation)
                 self.first = self.first.changed(scaling=scaling)
                 state = replace(state, events=Events(grown=state.events.grown))
         if self.segment.archived:

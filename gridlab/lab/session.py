@@ -104,7 +104,7 @@ class Session:
         run = self.run
         changes = dict(experiment.training) != dict(run.experiment.training)
         if run.experiment.needs_fresh_start(experiment) or (changes and run.untouched):
-            same_space = experiment.scaling == run.first.scaling and not run.imported
+            same_space = experiment.prepares_like(run.first) and not run.imported
             run.prepared.check_present()
             self.replace_run(Run.start(run.prepared if same_space else run.data, experiment))
             return

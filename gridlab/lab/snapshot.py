@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gridlab.data.names import shorten
 from gridlab.lab.edits import Retune
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.measurement import Measurement
@@ -62,6 +63,8 @@ def traits_of(segment: Segment, state: State[Any], experiment: Experiment) -> li
             told = name in ("shape", "lattice", "wrapped")  # by the method's name
             if field.title and not told and getattr(group, name) != field.default:
                 traits.append(f"{field.title} {group.shown(name)}")
+    if experiment.preparation.given():
+        traits.append(shorten(str(experiment.preparation)))
     edits = (each.edit for each in segment.path() if not isinstance(each.edit, Retune | None))
     traits += dict.fromkeys(map(str, edits))
     return [*traits, f"epoch {state.progress:,.4g}", segment.prepared.data.name]

@@ -25,6 +25,8 @@ class Placement:
         nearest = map.two_nearest(values)
         warped, winners = map.warp(values), nearest[:, 0]
         errors, gaps = distances_to_units(warped, map.warped_weights, map.scale, winners)
+        if map.transform.warping.fenced:  # a far outlier does not place its row, but makes it odd
+            errors = map.distances(values, winners)
         linking = ~gaps
         doubtful = np.flatnonzero(gaps & (winners >= 0))
         batch = max(1, _GAP_VALUES_AT_ONCE // values.shape[1])

@@ -5,6 +5,11 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from gridlab.commands.options.preparing import (
+    add_preparing_options,
+    preparation_arguments,
+    preparation_from,
+)
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
 from gridlab.training.methods import METHODS
@@ -61,6 +66,7 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the experiment")
     for name, fields in declared.items():
         add_setting(group, name, fields)
+    add_preparing_options(parser)
 
 
 def experiment_from(args: argparse.Namespace) -> Experiment:
@@ -79,6 +85,7 @@ def experiment_from(args: argparse.Namespace) -> Experiment:
     if given[kind] is not None:
         training[method.size] = given[kind]
     rest = {name: given[name] for name in _fields(Experiment) if name in given}
+    rest["preparation"] = preparation_from(args)
     return Experiment.of(training=method.settings.asked(**training), **rest)
 
 
@@ -95,7 +102,7 @@ def experiment_arguments(experiment: Experiment) -> list[str]:
             # A setting that has no effect is left out, since giving it may imply others.
             if name != sizing and value != field.default and group.applies(name):
                 arguments.append(_argument(name, value))
-    return arguments
+    return arguments + preparation_arguments(experiment.preparation)
 
 
 def _argument(name: str, value: Any) -> str:

@@ -17,6 +17,8 @@ def _from_format_1(document: Json) -> None:
     for data in document["data"]:
         name = data["description"].pop("distribution")
         data["description"]["draw"] = name and {"name": name}
+    for each in [*document["runs"], *document["snapshots"]]:
+        each["experiment"]["preparation"] = {"robust": False}
     for run in document["runs"]:
         for segment in run["segments"]:
             segment["revision"] = 1

@@ -154,7 +154,7 @@ def within_reach(extremes: np.ndarray, transform: Transform) -> bool:
     """Whether the kernels can train with `transform` on values with these extremes."""
     with np.errstate(all="ignore"):
         gain = 1 / (transform.scale * transform.unit)
-        sizes = np.abs(extremes - transform.centre) * gain
+        sizes = np.abs(transform.warp(extremes, "missing") - transform.centre) * gain
     return bool(np.isfinite(gain).all() and gain.min() > 0 and not (sizes > _FARTHEST).any())
 
 

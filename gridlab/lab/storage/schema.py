@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
+from gridlab.data.warps import Warp
 from gridlab.lab.edits import Edit
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.timeline import Mark
@@ -44,6 +45,7 @@ class StoredData(Stored):
 class StoredPreparation(Stored):
     data: Count
     unit: Annotated[FiniteFloat, Field(gt=0)]
+    warp: Warp = Warp()
 
 
 class StoredPainting(Stored):

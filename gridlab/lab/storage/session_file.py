@@ -74,10 +74,9 @@ def write(path: Path, contents: Contents, data_folder: Path | None) -> None:
             }
             materials.append(StoredPainting(painted_on=prepared_sets.index(each.before)))
             continue
-        arrays[f"material{number}"] = np.array([each.transform.centre, each.transform.scale])
-        materials.append(
-            StoredPreparation(data=list(absent).index(each.data), unit=each.transform.unit)
-        )
+        transform, place = each.transform, list(absent).index(each.data)
+        arrays[f"material{number}"] = np.array([transform.centre, transform.scale])
+        materials.append(StoredPreparation(data=place, unit=transform.unit, warp=transform.warping))
     packers = {run: RunPacker(run, contents.snapshots) for run in runs}
     document = Document(
         data=data,
@@ -136,7 +135,7 @@ def read(path: Path) -> Contents:
                 before = prepared_sets[stored.painted_on]
                 prepared_sets.append(_painted(before, archive.under(f"material{number}")))
                 continue
-            transform = _transform(archive[f"material{number}"], stored.unit, ends[stored.data])
+            transform = _transform(archive[f"material{number}"], stored, ends[stored.data])
             absent = document.data[stored.data].place == "sample"
             prepared_sets.append(PreparedData(data[stored.data], transform, absent))
         runs = [
@@ -206,9 +205,9 @@ def _painted(before: PreparedData, arrays: Archive) -> PaintedData:
     return painted
 
 
-def _transform(stored: np.ndarray, unit: float, ends: np.ndarray) -> Transform:
-    if stored.shape == ends.shape and np.isfinite(stored).all():
-        centre, scale = stored.astype(float)
-        if within_reach(ends, transform := Transform(centre, scale, unit)):
+def _transform(array: np.ndarray, stored: StoredPreparation, ends: np.ndarray) -> Transform:
+    if array.shape == ends.shape and np.isfinite(array).all() and stored.warp.fits(ends.shape[1]):
+        centre, scale = array.astype(float)
+        if within_reach(ends, transform := Transform(centre, scale, stored.unit, stored.warp)):
             return transform
     raise ValueError("its scaling does not fit the data")

@@ -1,10 +1,10 @@
 """Training that starts from a given map, as when new rows have come."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from gridlab.data.warps import Warp
 from gridlab.errors import GridlabError
 from gridlab.maps.lattice import REGULAR, Regular
 from gridlab.maps.map import Map
@@ -59,12 +59,14 @@ def carried_on(
         raise GridlabError(
             f"The start needs these columns, in this order: {', '.join(map.features)}."
         )
-    rows = TrainingSet.of(map.warp(values), map.scale)
-    transform = replace(map.transform, centre=rows.transform.centre, unit=rows.transform.unit)
-    rows, weights = replace(rows, transform=transform), transform.scaled(map.warped_weights)
+    if map.transform.warping == Warp():
+        rows = TrainingSet.of(map.check_rows(values), map.scale)
+    else:
+        rows = TrainingSet.centred(map.check_rows(values), map.transform)
+    weights = rows.transform.scaled(map.warped_weights)
     if np.abs(weights).max() > _FARTHEST:
         raise GridlabError("The start lies too far from the data.")
     settings = fine_tuned(on_lattice_of(map, settings).sized(*rows.values.shape))
     trainer = SomTrainer(rows)
     state = trainer.run(trainer.start(settings, weights.astype(np.float32)))
-    return rows, Map.trained(state.lattice, state.weights, transform)
+    return rows, Map.trained(state.lattice, state.weights, rows.transform)

@@ -189,7 +189,9 @@ class ExperimentPanel(QScrollArea):
         for forms in (self._common, self._advanced):
             forms[kind].show_settings(experiment.training, dict(frame.state.settings))
         for form in self._own:
-            form.show_settings(experiment, {"scaling": default_scaling(data)})
+            form.show_settings(
+                experiment, {"scaling": default_scaling(data, experiment.preparation)}
+            )
         self._arrange()
 
     def other_method(self, kind: str) -> TrainingSettings:

@@ -96,7 +96,7 @@ class InputPane(Pane):
         self.picture = SideBySide(*self.views, self.tree_view)
         self.setWidget(self.picture)
         self.axes = [
-            Choice(f"The {name} axis: a principal component or a feature.", 4)
+            Choice(f"The {name} axis: a principal component, a feature or a label.", 4)
             for name in ("horizontal", "vertical")
         ]
         self.axes.append(Choice("A third axis makes the view 3-D. Drag to turn it.", 4))
@@ -171,13 +171,14 @@ class InputPane(Pane):
             ):
                 used = projection.axes[:2] if extra else ()
                 choice.offer(extra | {k: name for k, name in options.items() if k not in used}, key)
-                choice.setVisible(len(frame.data.features) > 2 and frame.tree is None)
+                choice.setVisible(len(options) > 2 and frame.tree is None)
             self.links.setChecked(choices.links)
             self.fields.setChecked(choices.fields)
             self.fields.setEnabled(projection.whole)
-            self.tools["drag"].setEnabled(len(projection.axes) == 2)
+            self.tools["drag"].setEnabled(len(projection.axes) == 2 and not projection.labels)
             for tool in ("paint", "erase"):
-                self.tools[tool].setEnabled(projection.whole and paintable(frame.data))
+                true = projection.whole and projection.in_file_units
+                self.tools[tool].setEnabled(true and paintable(frame.data))
             if not self.tools[self.view.tool].isEnabled():
                 self._pick_tool("select")
 

@@ -63,7 +63,7 @@ class InputView(MapView):
 
     def _keep_in_sight(self, frame: Frame) -> None:
         """Eq. 3 can put a new unit outside the data. In play the view only widens."""
-        if self.solid():
+        if self.solid() or not self.shows_units():
             return
         before, new = self.extent(), frame.points[list(frame.events.grown)]
         self._beyond = np.vstack([self._beyond, new]) if frame.step.passing else new
@@ -74,9 +74,10 @@ class InputView(MapView):
 
     def _set_axes(self, frame: Frame) -> None:
         projection = frame.projection
-        for side, title in zip(("bottom", "left"), projection.titles, strict=False):
+        for axis, side in enumerate(("bottom", "left")):
             self.showAxis(side, not self.solid() and not self.in_strip)
-            self.getAxis(side).setLabel(overlays.markup(title, 40))
+            self.getAxis(side).setLabel(overlays.markup(projection.titles[axis], 40))
+            self.getAxis(side).fixed = projection.ticks[axis]
         spans = np.diff(projection.bounds, axis=0)[0] / projection.units
         if self.solid():
             self.box.setAspectLocked(True, 1)
@@ -90,6 +91,9 @@ class InputView(MapView):
 
     def solid(self) -> bool:
         return self.frame is not None and len(self.frame.projection.axes) == 3
+
+    def shows_units(self) -> bool:
+        return self.frame is not None and not self.frame.projection.labels
 
     def _placed(self, points: np.ndarray) -> np.ndarray:
         """Projected points in the view's coordinates."""
@@ -132,6 +136,11 @@ class InputView(MapView):
         stepping = frame.sample or evidence.has_chart(frame.step)
         painter.setOpacity(0.45 if frame.fields is not None or stepping else self.faded())
         self._paint_rows(painter, frame)
+        if self.solid():
+            names = axis_options(frame.data)
+            self.name_axes(painter, self._half_box(), [names[key] for key in frame.projection.axes])
+        if not self.shows_units():
+            return
         if frame.fields is not None and not self.solid():
             lines(painter, self.to_pixels(frame.fields), pen(ink().tear, 1), bool(self.fine))
         evidence.paint_errors(painter, frame.step, units, self.unit_radius(), 9)
@@ -139,9 +148,6 @@ class InputView(MapView):
         self.paint_units(
             painter, units, unit_colours(frame.colouring) if frame.colouring.known else None
         )
-        if self.solid():
-            names = axis_options(frame.data)
-            self.name_axes(painter, self._half_box(), [names[key] for key in frame.projection.axes])
         if sample := frame.sample:
             before, point = (
                 self.to_pixels(self._placed(sample.before)),
@@ -274,7 +280,7 @@ class InputView(MapView):
                 self.edited.emit(
                     Drag(
                         unit=unit,
-                        to=(frame.map.weights[unit] + frame.projection.lifted(shift)).tolist(),
+                        to=frame.projection.moved(frame.map, unit, shift).tolist(),
                     )
                 )
         elif frame and dabs and self._brushing():

@@ -66,6 +66,9 @@ class MapView(Plot):
         """Whether the view is 3-D, and turns under the mouse."""
         raise NotImplementedError
 
+    def shows_units(self) -> bool:
+        return self.frame is not None
+
     def paint_map(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
         raise NotImplementedError
 
@@ -156,10 +159,11 @@ class MapView(Plot):
             painter.setClipRect(self.area(), Qt.ClipOperation.IntersectClip)
             units = self.to_pixels(self.unit_points())
             self.paint_map(painter, frame, units)
-            radius = self.unit_radius()
-            notes = overlays.paint(painter, frame, self.state, units, radius, bool(self.fine))
-            if marked := self.state.marked(len(units)):
-                self.paint_marked(painter, units, list(marked))
+            radius, notes = self.unit_radius(), []
+            if self.shows_units():
+                notes = overlays.paint(painter, frame, self.state, units, radius, bool(self.fine))
+                if marked := self.state.marked(len(units)):
+                    self.paint_marked(painter, units, list(marked))
             self.paint_over(painter, frame, units)
             if self._band is not None:
                 painter.setPen(pen(ink().text, 1, dashed=True))
@@ -229,7 +233,7 @@ class MapView(Plot):
     # The mouse
 
     def unit_at(self, position: QPointF) -> int | None:
-        if not self.frame or not self.area().contains(position):
+        if not self.shows_units() or not self.area().contains(position):
             return None
         offsets = self.to_pixels(self.unit_points()) - (position.x(), position.y())
         distances = np.hypot(*offsets.T)
@@ -243,7 +247,7 @@ class MapView(Plot):
         QToolTip.hideText()
         if event.button() == Qt.MouseButton.LeftButton and self.frame:
             self._pressed = self._last = event.position()
-            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self.shows_units():
                 self._band = QRectF(self._pressed, self._pressed)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

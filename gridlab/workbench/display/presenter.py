@@ -45,7 +45,9 @@ class Presenter:
         run, state, keep = self.run, self.run.state, self._keep
         map = keep("map", state, run.map_of, state)
         axes = valid_axes(run.data, choices.axes)
-        projection = keep("projection", (run.data, axes), Projection.of, run.prepared, axes)
+        projection = keep(
+            "projection", (run.prepared, run.data, axes), Projection.of, run.prepared, axes
+        )
         projection.bounds  # noqa: B018  (worked out here, not on the window's thread)
         points = keep("points", (map, projection), projection.of_units, map)
         fields = None

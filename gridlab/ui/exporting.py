@@ -4,19 +4,24 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from PyQt6 import sip
 from PyQt6.QtWidgets import QApplication, QMainWindow, QWidget
 
+from gridlab.errors import GridlabError
 from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
 from gridlab.lab.exports.placing import place
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
-from gridlab.ui import pictures
+from gridlab.ui import figures, pictures
+from gridlab.ui.dialogs.figure import FigureDialog, StripDialog
 from gridlab.ui.files import choose_to_open, choose_to_save
-from gridlab.ui.messages import open_dialog
+from gridlab.ui.messages import open_dialog, warn
 from gridlab.ui.panels.pane import Pane
 from gridlab.ui.view_state import ViewState
+from gridlab.ui.views.strip import Strip
 from gridlab.ui.worker import Worker
 from gridlab.workbench.display.frame import Frame
+from gridlab.workbench.display.replay import frames_at
 from gridlab.workbench.workbench import Workbench
 
 
@@ -76,11 +81,45 @@ class Exporting:
         self.picture(pane.windowTitle(), pane.picture)
 
     def picture(self, name: str, view: QWidget) -> None:
-        def write(path: Path) -> None:
-            picture = pictures.capture(view, path)
-            self._write(path, lambda _: pictures.write_picture(picture, path))
+        self._offer(name, FigureDialog(view.window() or self._window, name, view))
 
-        self._ask_path(name, [".png", ".svg"], write, view.window())
+    def strip(self) -> None:
+        if not (display := self._worker.display):
+            return
+        choices = self._state.choices.model_copy(update={"colour": display.frame.colouring.key})
+        dialog = StripDialog(self._window, Strip(choices), int(display.progress.reached))
+
+        def deliver(epochs: list[int], frames: list[Frame]) -> None:
+            if not sip.isdeleted(dialog):
+                dialog.show_frames(epochs, frames)
+
+        def replay(epochs: list[int]) -> None:
+            self._worker.cancel("strip")
+            self._worker.submit(
+                lambda bench: frames_at(bench.session.run, choices, epochs),
+                "Replaying the run",
+                key="strip",
+                then=partial(deliver, epochs),
+            )
+
+        dialog.asked.connect(replay)
+        dialog.finished.connect(lambda: self._worker.cancel("strip"))
+        self._offer("strip", dialog)
+
+    def _offer(self, name: str, dialog: FigureDialog) -> None:
+        def write(style: figures.Style, path: Path) -> None:
+            try:
+                picture = figures.figure(dialog.view, path, style)
+            except GridlabError as error:
+                warn(dialog, str(error))
+                return
+            self._write(path, lambda _: pictures.write_picture(picture, path))
+            dialog.accept()
+
+        dialog.saving.connect(
+            lambda style: self._ask_path(name, figures.SUFFIXES, partial(write, style), dialog)
+        )
+        open_dialog(dialog)
 
     def film(self) -> None:
         def draw(path: Path, frames: list[Frame]) -> None:

@@ -1,5 +1,8 @@
 """Light and dark themes, and the colours that have a meaning."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
 import pyqtgraph as pg
@@ -9,7 +12,7 @@ from PyQt6.QtWidgets import QApplication
 
 from gridlab.lab.colours import CATEGORIES
 
-__all__ = ["CATEGORIES", "Theme", "apply_theme", "chosen_palette", "ink", "style_plot"]
+__all__ = ["CATEGORIES", "Theme", "apply_theme", "chosen_palette", "ink", "on_white", "style_plot"]
 
 Theme = Literal["system", "light", "dark"]
 _ACCENT = "#1f7fc0"
@@ -64,8 +67,22 @@ _DARK = Ink(
 )
 
 
+_printing = ContextVar("printing", default=False)
+
+
 def ink() -> Ink:
-    return _DARK if QApplication.palette().color(Role.Window).lightness() < 128 else _LIGHT
+    dark = QApplication.palette().color(Role.Window).lightness() < 128
+    return _DARK if dark and not _printing.get() else _LIGHT
+
+
+@contextmanager
+def on_white() -> Iterator[None]:
+    """The light theme's ink for the views, whatever the theme."""
+    token = _printing.set(True)
+    try:
+        yield
+    finally:
+        _printing.reset(token)
 
 
 def apply_theme(theme: Theme) -> None:

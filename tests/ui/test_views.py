@@ -250,7 +250,7 @@ def test_snapshots_survive_other_methods_and_columns_and_can_be_compared(analyst
     assert painted(dialog.report.plot, ink().unit) > 50
     for number, button in enumerate(dialog.findChildren(QPushButton)):
         user.click(button)
-        user.give_path(tmp_path / f"{number}.svg")
+        user.save_figure(tmp_path / f"{number}.svg")
     assert "B: " in (tmp_path / "0.svg").read_text()
     assert "folds" in (tmp_path / "1.svg").read_text("utf-8")
     dialog.close()

@@ -1,15 +1,26 @@
-"""The help page on reading Φ."""
+"""The help pages."""
 
 from importlib.resources import files
 
-from PyQt6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QVBoxLayout, QWidget
+
+_TITLES = {"som": "The SOM", "igg": "IGG", "reading-phi": "Reading Φ"}
 
 
 class HelpDialog(QDialog):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, topic: str) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Reading Φ")
-        self.resize(680, 640)
-        self.page = QTextBrowser()
-        self.page.setMarkdown((files("gridlab.resources") / "reading-phi.md").read_text("utf-8"))
-        QVBoxLayout(self).addWidget(self.page)
+        self.setWindowTitle("Help")
+        self.resize(680, 660)
+        self.tabs, self._pages = QTabWidget(), []
+        for name, title in _TITLES.items():
+            page = QTextBrowser()
+            page.setMarkdown((files("gridlab.resources") / f"{name}.md").read_text("utf-8"))
+            self._pages.append(page)
+            self.tabs.addTab(page, title)
+        self.tabs.setCurrentIndex(list(_TITLES).index(topic))
+        QVBoxLayout(self).addWidget(self.tabs)
+
+    @property
+    def page(self) -> QTextBrowser:
+        return self._pages[self.tabs.currentIndex()]

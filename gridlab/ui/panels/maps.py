@@ -1,7 +1,6 @@
 """The panes that show the map: in the input space, as a grid, as planes, and on a picture."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtCore import Qt
@@ -16,6 +15,7 @@ from gridlab.ui.panels.pane import Pane, SideBySide
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.grid_view import GridView
 from gridlab.ui.views.input_view import InputView, Tool
+from gridlab.ui.views.legend import on_one_scale
 from gridlab.ui.views.map_view import MapView
 from gridlab.ui.views.picture_view import PictureView
 from gridlab.ui.views.planes_view import PlanesView
@@ -35,17 +35,10 @@ _TOOLS: dict[Tool, str] = {
 }
 
 
-def on_one_scale(frames: Sequence[Frame]) -> list[Frame]:
-    """The frames with the same colour for the same value, if they show the same quantity."""
-    ends = [frame.colouring.limits for frame in frames if frame.colouring.limits]
-    if len(ends) < 2 or len({frame.colouring.title for frame in frames}) > 1:
-        return list(frames)
-    limits = min(low for low, _ in ends), max(high for _, high in ends)
-    return [replace(frame, colouring=replace(frame.colouring, limits=limits)) for frame in frames]
-
-
 def show_pair(
-    views: Sequence[MapView | PictureView], frames: Sequence[Frame | None], names: Sequence[str]
+    views: Sequence[MapView | PictureView | PlanesView],
+    frames: Sequence[Frame | None],
+    names: Sequence[str],
 ) -> None:
     """Show one frame, or two side by side under their names."""
     if all(frames):
@@ -256,21 +249,26 @@ class GridPane(Pane):
 
 
 class PlanesPane(Pane):
-    one_run = True
-
-    def __init__(self, state: ViewState) -> None:
+    def __init__(self, state: ViewState, rival_state: ViewState) -> None:
         super().__init__("Component planes")
-        self.picture = self.view = PlanesView(state)
         area = QScrollArea()
         area.setWidgetResizable(True)
         area.setFrameShape(area.Shape.NoFrame)
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        area.setWidget(self.view)
+        self.view = PlanesView(state, area)
+        self.views = self.view, PlanesView(rival_state, area)
+        self.views[1].hide()
+        for view in self.views:
+            view.named.connect(lambda name: state.choose(colour=f"feature:{name}"))
+        self.picture = SideBySide(*self.views)
+        area.setWidget(self.picture)
         self.setWidget(area)
 
     def refresh(self, display: Display) -> None:
-        if self.changed(display.frame.map):
-            self.view.show_frame(display.frame)
+        frames = display.frame, display.rival
+        if self.changed([frame and (frame.map, frame.measured) for frame in frames]):
+            self.views[0].other, self.views[1].other = frames[::-1]
+            show_pair(self.views, frames, "AB")
 
 
 class PicturePane(Pane):
@@ -286,10 +284,13 @@ class PicturePane(Pane):
             "Save picture…", "Save the pseudo-colour picture at full size.", lambda _: save()
         )
         self.add_controls([self.note, self.save])
+        self.set_wanted(False)
+
+    def has_content(self, display: Display) -> bool:
+        return display.frame.data.image is not None
 
     def refresh(self, display: Display) -> None:
         _show_runs(self.views, display)
         if self.changed(data := display.frame.data):
             step = data.image.step * picture_step(data) if data.image else 1
             self.note.setText(f"A reduced copy, 1 : {step}" if step > 1 else "")
-            self.save.setEnabled(data.image is not None)

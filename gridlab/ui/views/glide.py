@@ -35,6 +35,10 @@ class Glide(QVariantAnimation):
         self.setDuration(_MOVING_MS if moving else _GROWING_MS)
         self.start()
 
+    def finish(self) -> None:
+        if self.under_way:
+            self.setCurrentTime(self.duration())
+
     def points(self, new: np.ndarray) -> np.ndarray:
         if not self.under_way:
             return new

@@ -62,9 +62,13 @@ class GridView(MapView):
             self._was_solid = self.solid()
             self.fit()
         elif changed:
-            if isinstance(frame.map.lattice, Grid) and not self.fine:
+            if isinstance(frame.map.lattice, Grid):
                 self.glide.begin(points, extent, self._layout().points, frame.map.connections)
             self._refit()
+
+    def rearrange(self) -> None:
+        self.glide.finish()
+        super().rearrange()
 
     def _follow_glide(self) -> None:
         self._refit()
@@ -177,12 +181,8 @@ class GridView(MapView):
     def _borders(self) -> np.ndarray:
         """The neighbours that are in different clusters, where the view shows clusters at all."""
         assert self.frame
-        measured, lattice = self.frame.measured, self.frame.map.lattice
-        if self.frame.colouring.key != "cluster" or not (measured and measured.clusters):
-            return np.empty((0, 2), int)
-        if measured.measurement.map.lattice is not lattice:
-            return np.empty((0, 2), int)
-        return self._layout().borders(measured.clusters.of_units)
+        shown = self.frame.colouring.key == "cluster"
+        return self.frame.cluster_borders if shown else np.empty((0, 2), int)
 
     def _paint_cells(
         self, painter: QPainter, frame: Frame, units: np.ndarray, colours: np.ndarray, few: bool

@@ -1,6 +1,7 @@
 """Two measures over the run, one on each axis."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from PyQt6.QtCore import QPointF, Qt, pyqtSignal
@@ -30,7 +31,7 @@ class HistoryView(Plot):
         self.getAxis("left").unlinkFromView()
         self.setYRange(0, 1, padding=0)
         self._curves: list[tuple[np.ndarray, QPen]] = []
-        self._drawn: object = None
+        self._drawn: tuple[Any, ...] | None = None
         self._axes: dict[str, object] = {}
         self._epoch = 0.0
 
@@ -72,6 +73,11 @@ class HistoryView(Plot):
         if title != self.getAxis("bottom").labelText:
             self.setLabel("bottom", title)
         self.redraw()
+
+    def rearrange(self) -> None:
+        if self._drawn:
+            self.show_history(*self._drawn[:-1])  # in the present ink
+        super().rearrange()
 
     def _set_axis(self, side: str, name: str, shade: str, low: float, high: float) -> None:
         if self._axes.get(side) != (name, shade, low, high):

@@ -1,5 +1,8 @@
 """The key to a colouring."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetrics, QPainter
@@ -7,11 +10,21 @@ from PyQt6.QtGui import QColor, QFontMetrics, QPainter
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import image_of, packed, viridis
 from gridlab.workbench.display.colouring import Colouring
+from gridlab.workbench.display.frame import Frame
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _MOST_LINES = 12  # of swatches
 
 Entry = tuple[str, int | None]  # a name, and its colour if it has one
+
+
+def on_one_scale(frames: Sequence[Frame]) -> list[Frame]:
+    """The frames with the same colour for the same value, if they show the same quantity."""
+    ends = [frame.colouring.limits for frame in frames if frame.colouring.limits]
+    if len(ends) < 2 or len({frame.colouring.title for frame in frames}) > 1:
+        return list(frames)
+    limits = min(low for low, _ in ends), max(high for _, high in ends)
+    return [replace(frame, colouring=replace(frame.colouring, limits=limits)) for frame in frames]
 
 
 def number(value: float, span: float = 0) -> str:

@@ -101,9 +101,14 @@ class MapView(Plot):
             lines = legend_lines(self.fontMetrics(), width - 16, self.frame.colouring)
         return lines * self.fontMetrics().height() + 2
 
+    def _overlaid(self) -> bool:
+        return self.state.choices.links or self.state.choices.defect is not None
+
     def _margins(self, width: float) -> tuple[float, float, float, float]:
         """A line for notes above, and the evidence and the legend below."""
-        noted = self.heading or not self.fine or (self.frame and self.frame.step.line)
+        noted = (
+            self.heading or not self.fine or (self.frame and self.frame.marked) or self._overlaid()
+        )
         above = self.fontMetrics().height() + 4 if noted else 4
         return 6, above, 8, self.chart_height() + self._legend_height(width) + 2
 
@@ -112,6 +117,11 @@ class MapView(Plot):
         if layout.getContentsMargins() != margins:
             layout.setContentsMargins(*margins)
             layout.activate()
+
+    def rearrange(self) -> None:
+        self.make_margins()
+        super().rearrange()
+        self._refit()
 
     def height_for(self, width: int) -> float:
         if not self.frame or not self.box.state["aspectLocked"]:
@@ -182,7 +192,12 @@ class MapView(Plot):
         if self._keyed and hover is not None and hover < len(frame.points):
             notes = [(overlays.describe(frame, hover).replace("\n", " · "), ink().text)]
         heading = [(self.heading, ink().text)] if self.heading else []
-        overlays.paint_notes(painter, QRectF(area.left(), 0, area.width(), 0), heading + notes)
+        above = QRectF(area.left(), 0, area.width(), self.fontMetrics().height() + 4)
+        if self.in_strip:
+            painter.setPen(QColor(ink().text))
+            painter.drawText(above, Qt.AlignmentFlag.AlignCenter, self.heading)
+        else:
+            overlays.paint_notes(painter, above, heading + notes)
         height = self._legend_height(self.width())
         below = QRectF(8, self.height() - height - 2, self.width() - 16, height)
         if height > 2:
@@ -210,8 +225,7 @@ class MapView(Plot):
 
     def faded(self) -> float:
         """The opacity of colours, which give way to an overlay."""
-        choices = self.state.choices
-        return 0.45 if choices.links or choices.defect is not None else 1
+        return 0.45 if self._overlaid() else 1
 
     def paint_units(self, painter: QPainter, units: np.ndarray, colours: np.ndarray | None) -> None:
         """The connections, and a dot for each unit; in its own colour where there are few."""

@@ -7,11 +7,10 @@ from PyQt6.QtWidgets import QWidget
 
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
+from gridlab.ui.views.legend import legend_lines, paint_legend
 from gridlab.ui.views.overlays import paint_notes
 from gridlab.ui.views.painting import image_of, unit_colours
 from gridlab.workbench.display.frame import Frame
-
-_EMPTY = "Open a multi-band TIFF, PNG or JPEG, and the map colours it here."
 
 
 class PictureView(QWidget):
@@ -20,6 +19,7 @@ class PictureView(QWidget):
         self.state = state
         self.frame: Frame | None = None
         self.heading = ""
+        self.fine = 0.0  # as for a Plot
         self._image: tuple[object, QImage] = None, QImage()
         self.setMouseTracking(True)
         self.setMinimumSize(120, 120)
@@ -39,13 +39,23 @@ class PictureView(QWidget):
     def _units(self) -> np.ndarray | None:
         return self.frame.measured.pixel_units if self.frame and self.frame.measured else None
 
+    def _legend_height(self) -> int:
+        """On the screen the grid's legend serves."""
+        if not (self.fine and self.frame):
+            return 0
+        metrics = self.fontMetrics()
+        return legend_lines(metrics, self.width(), self.frame.colouring) * metrics.height() + 6
+
+    def height_for(self, width: int) -> float:
+        rows, columns = (1, 1) if (units := self._units()) is None else units.shape
+        return width * min(rows / columns, 3) + self._legend_height()
+
     def _area(self, units: np.ndarray) -> QRectF:
-        size = QSizeF(*units.shape[::-1]).scaled(
-            QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio
-        )
-        return QRectF(
-            QPointF((self.width() - size.width()) / 2, (self.height() - size.height()) / 2), size
-        )
+        room = QRectF(0, 0, self.width(), self.height() - self._legend_height())
+        size = QSizeF(*units.shape[::-1]).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        area = QRectF(QPointF(), size)
+        area.moveCenter(room.center())
+        return area
 
     def image(self) -> QImage:
         """The picture. Where units are marked, the pixels of the others fade."""
@@ -66,16 +76,16 @@ class PictureView(QWidget):
             painter.fillRect(self.rect(), QColor(ink().paper))
             if (units := self._units()) is None:
                 painter.setPen(QColor(ink().faint))
-                text = "Measuring…" if self.frame and self.frame.data.image else _EMPTY
-                painter.drawText(
-                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text
-                )
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Measuring…")
                 return
             area = self._area(units)
             painter.setRenderHint(
                 QPainter.RenderHint.SmoothPixmapTransform, area.width() < 2 * units.shape[1]
             )
             painter.drawImage(area, self.image())
+            if self.frame and (height := self._legend_height()):
+                below = QRectF(0, area.bottom() + 4, self.width(), height - 4)
+                paint_legend(painter, below, self.frame.colouring)
             if self.heading:
                 paint_notes(painter, QRectF(self.rect()), [(self.heading, ink().text)])
 

@@ -3,15 +3,15 @@
 import math
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
-from gridlab.lab.grid_geometry import grid_geometry
+from gridlab.lab.grid_geometry import GridGeometry, grid_geometry
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.legend import limit_texts, paint_bar
-from gridlab.ui.views.painting import cell_image, pen, rings, unit_colours
+from gridlab.ui.views.painting import between, cell_image, haloed, lines, pen, unit_colours
 from gridlab.workbench.display.colouring import Colouring, limits
 from gridlab.workbench.display.frame import Frame
 
@@ -21,11 +21,16 @@ _SMALLEST_TILE = 118
 class PlanesView(QWidget):
     """Meant for a scroll area: it is as tall as its planes need, and paints only those in sight."""
 
-    def __init__(self, state: ViewState) -> None:
+    named = pyqtSignal(str)  # the feature whose name has been clicked
+
+    def __init__(self, state: ViewState, sight: QWidget) -> None:
         super().__init__()
         self.state = state
         self.frame: Frame | None = None
-        self.fine = 0.0  # as for a MapView
+        self.other: Frame | None = None  # the run beside it, whose planes have the same scales
+        self.heading = ""
+        self.fine = 0.0  # as for a Plot
+        self._sight = sight  # the scroll area
         self.setMouseTracking(True)
         self.setToolTip(
             "<qt>Each feature's weights, in the file's units. Click a unit to select it, or a name "
@@ -36,34 +41,53 @@ class PlanesView(QWidget):
 
     def show_frame(self, frame: Frame) -> None:
         self.frame = frame
-        self._make_room()
+        self.rearrange()
         self.update()
 
     def resizeEvent(self, _: QResizeEvent | None) -> None:
-        self._make_room()
+        self.rearrange()
 
-    def _make_room(self) -> None:
-        self.setMinimumHeight(math.ceil(self.tile(self._count() - 1).bottom()) - 1)
+    def rearrange(self) -> None:
+        if not self.fine:
+            self.setMinimumHeight(math.ceil(self.tile(self._count() - 1).bottom()) - 3)
+
+    def _figure_columns(self) -> int:
+        count = self._count()
+        most = max(self.width() // (7 * self.fontMetrics().height()), math.isqrt(count // 2), 1)
+        return math.ceil(count / math.ceil(count / most))  # rows of even length
+
+    def height_for(self, width: int) -> float:
+        assert self.frame
+        columns, (*_, across, down) = self._figure_columns(), self._layout().rectangle
+        tile = (width / columns - 10) * min(down / across, 2) + 2 * self.fontMetrics().height() + 10
+        return math.ceil(self._count() / columns) * tile
+
+    def _layout(self) -> GridGeometry:
+        assert self.frame
+        return grid_geometry(self.frame.map.lattice)
 
     def _count(self) -> int:
         return len(self.frame.data.features) if self.frame else 1
 
     def tile(self, feature: int) -> QRectF:
         """As large as lets all planes be seen at once, if that is not too small."""
-        parent, count = self.parentWidget(), self._count()
-        width, height = self.width(), (parent or self).height()
-        most = max(width // _SMALLEST_TILE, 1)
-        columns = max(
-            range(1, most + 1), key=lambda n: min(width / n, height / math.ceil(count / n) - 30)
-        )
-        columns = columns if height / math.ceil(count / columns) >= _SMALLEST_TILE else most
-        across, down = width / columns, max(height / math.ceil(count / columns), _SMALLEST_TILE)
+        count, width = self._count(), self.width()
+        if self.fine:
+            columns = self._figure_columns()
+            down = self.height() / math.ceil(count / columns)
+        else:
+            height, most = self._sight.height(), max(width // _SMALLEST_TILE, 1)
+            columns = max(
+                range(1, most + 1), key=lambda n: min(width / n, height / math.ceil(count / n) - 30)
+            )
+            columns = columns if height / math.ceil(count / columns) >= _SMALLEST_TILE else most
+            down = max(height / math.ceil(count / columns), _SMALLEST_TILE)
+        across = width / columns
         return QRectF(feature % columns * across, feature // columns * down, across, down)
 
     def _placed(self, tile: QRectF) -> tuple[QRectF, np.ndarray]:
         """Where in a tile its plane lies, and its units."""
-        assert self.frame
-        layout, line = grid_geometry(self.frame.map.lattice), self.fontMetrics().height()
+        layout, line = self._layout(), self.fontMetrics().height()
         side = tile.width() / 10 if layout.captions else 5  # wider than the gaps between slices
         room, whole = tile.adjusted(side, line + 3, -side, -line - 3), QRectF(*layout.rectangle)
         gain = min(room.width() / whole.width(), room.height() / whole.height())
@@ -92,8 +116,14 @@ class PlanesView(QWidget):
         plane, units = self._placed(tile)
         values, name = frame.map.weights[:, feature], frame.data.features[feature]
         ends = limits(values)
+        if self.other and name in self.other.data.features:
+            others = limits(self.other.map.weights[:, self.other.data.features.index(name)])
+            ends = min(ends[0], others[0]), max(ends[1], others[1])
+        if self.heading:
+            name = f"{self.heading}: {name}"
         colours = unit_colours(Colouring("", name, values, ends))
-        table = grid_geometry(frame.map.lattice).table(colours, 0)
+        layout = self._layout()
+        table = layout.table(colours, 0)
         painter.drawImage(plane, cell_image(table, bool(self.fine)))
         painter.setPen(QColor(ink().text))
         name = self.fontMetrics().elidedText(
@@ -108,14 +138,21 @@ class PlanesView(QWidget):
         font = painter.font()
         font.setPointSizeF(0.85 * font.pointSizeF())
         painter.setFont(font)
-        width = max(plane.width(), _SMALLEST_TILE - 10)
+        width = max(plane.width(), min(tile.width(), _SMALLEST_TILE) - 10)
         paint_bar(
             painter,
             QRectF(plane.center().x() - width / 2, plane.bottom() + 1, width, line),
             *limit_texts(values, ends),
         )
         painter.restore()
-        rings(painter, units[list(self.state.marked(len(units)))], 3.5, pen(ink().chosen, 2))
+        gain = plane.width() / layout.rectangle[2]
+        if gain > 2.5:
+            borders = between(units[frame.cluster_borders], 0.29 if layout.span == 2 else 0.5)
+            lines(painter, borders, pen("white", 1.2))
+        if marked := self.state.marked(len(units)):
+            outline = (layout.outline(np.array(marked)) - layout.points[0]) * gain + units[0]
+            for stroke in haloed(pen(ink().text, 1.4)):
+                lines(painter, outline, stroke)
 
     def _under(self, position: QPointF) -> tuple[int | None, int | None]:
         """The feature and the unit at a position."""
@@ -141,7 +178,7 @@ class PlanesView(QWidget):
                 [unit], add=bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
             )
         elif feature is not None and self.frame:
-            self.state.choose(colour=f"feature:{self.frame.data.features[feature]}")
+            self.named.emit(self.frame.data.features[feature])
 
     def leaveEvent(self, _: object) -> None:
         self.state.point_at(None)

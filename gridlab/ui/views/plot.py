@@ -32,6 +32,10 @@ class Plot(pg.PlotWidget):
         """The height that suits the content in a figure."""
         return 0.62 * width
 
+    def rearrange(self) -> None:
+        """Lay the plot out at once, as a figure needs."""
+        self.plotItem.layout.activate()
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange and hasattr(self, "box"):
             for side in ("left", "bottom", "right"):

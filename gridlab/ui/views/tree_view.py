@@ -23,7 +23,7 @@ class TreeView(Plot):
         self.setMouseEnabled(False, False)
         for side in ("left", "bottom"):
             self.hideAxis(side)
-        self.plotItem.layout.setContentsMargins(4, self.fontMetrics().height() + 4, 4, 4)
+        self.rearrange()
         self.box.setAspectLocked(True)
         self.box.sigResized.connect(self._fit)
         state.chosen.connect(self.redraw)
@@ -38,6 +38,10 @@ class TreeView(Plot):
     def _extent(self) -> QRectF:
         points = self.frame.tree.points if self.frame and self.frame.tree else np.zeros((1, 2))
         return QRectF(QPointF(*points.min(axis=0) - 0.6), QPointF(*points.max(axis=0) + 0.6))
+
+    def rearrange(self) -> None:
+        self.plotItem.layout.setContentsMargins(4, self.fontMetrics().height() + 4, 4, 4)
+        super().rearrange()
 
     def _fit(self) -> None:
         self.box.setRange(self._extent(), padding=0)

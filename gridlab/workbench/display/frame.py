@@ -1,6 +1,7 @@
 """What the window draws. Nothing in here changes once it is handed over."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.lab.experiment import Experiment
+from gridlab.lab.grid_geometry import grid_geometry
 from gridlab.lab.timeline import Branch, Mark
 from gridlab.maps.map import Map
 from gridlab.measures.catalogue import Figures
@@ -76,6 +78,21 @@ class Frame:
     def batch(self) -> bool:
         return self.state.settings.batch
 
+    @cached_property
+    def cluster_borders(self) -> np.ndarray:
+        """The neighbours on the grid that are in different clusters."""
+        measured, lattice = self.measured, self.map.lattice
+        if measured and measured.clusters and measured.measurement.map.lattice is lattice:
+            return grid_geometry(lattice).borders(measured.clusters.of_units)
+        return np.empty((0, 2), int)
+
+    @property
+    def marked(self) -> bool:
+        """Whether the views point out anything of the latest step."""
+        events, step = self.events, self.step
+        changes = events.grown or events.joined or events.cut or events.moved
+        return bool(changes or self.sample or step.boundary or step.spans)
+
     def unmarked(self) -> "Frame":
         """The map alone, with nothing of the latest step."""
         return replace(self, events=Events(), sample=None, step=Step())
@@ -112,6 +129,7 @@ class Display:
     choices: Choices
     frame: Frame
     rival: Frame | None
+    rival_choices: Choices
     progress: Progress
     rival_records: tuple[Figures, ...]
     snapshots: tuple[SnapshotCard, ...]

@@ -70,13 +70,15 @@ class GridGeometry:
         angles = np.radians(np.arange(30, 390, 60))
         return np.column_stack([np.cos(angles), np.sin(angles)]) / math.sqrt(3)
 
-    def outline(self, units: np.ndarray) -> np.ndarray:
-        """The edges that the cells of `units` do not share, as segments × 2 ends × 2."""
+    def outline(self, units: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
+        """The edges of `units` that none `among` them shares, as segments × 2 ends × 2."""
+        among = units if among is None else among
         edges = np.stack([self.corners, np.roll(self.corners, 1, axis=0)], axis=1)
-        edges = (self.points[units, None, None] + edges).reshape(-1, 2, 2)
+        edges = (self.points[among, None, None] + edges).reshape(-1, 2, 2)
         middles = np.round(edges.sum(axis=1) / self.pitch * 2).astype(np.int64) @ (1, 1 << 32)
         _, first, counts = np.unique(middles, return_index=True, return_counts=True)
-        return edges[first[counts == 1]]
+        alone = first[counts == 1]
+        return edges[alone[np.isin(among[alone // len(self.corners)], units)]]
 
 
 @lru_cache(maxsize=16)

@@ -262,6 +262,7 @@ class PlanesPane(Pane):
             view.named.connect(lambda name: state.choose(colour=f"feature:{name}"))
         self.picture = SideBySide(*self.views)
         area.setWidget(self.picture)
+        self.picture.setAutoFillBackground(False)  # or it would show in a figure
         self.setWidget(area)
 
     def refresh(self, display: Display) -> None:

@@ -1,5 +1,7 @@
 """The timeline: a slider over the whole run, its marks and its branches."""
 
+import time
+
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PyQt6.QtWidgets import QHBoxLayout, QSizePolicy, QToolBar, QVBoxLayout, QWidget
@@ -9,9 +11,10 @@ from gridlab.ui.panels.controls import Choice, NumberBox
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import pen
 from gridlab.workbench.display.frame import Display, Progress
-from gridlab.workbench.display.steps import Step
+from gridlab.workbench.display.steps import LAY_OUT, Step
 
 _MARGIN = 9
+_READING_SECONDS = 3
 _SNAP_FROM = 20  # in a run of this many epochs, the slider stops at whole ones
 _MEANINGS = {
     "grew": "grown",
@@ -93,9 +96,15 @@ class StepLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.title = self.text = ""
+        self._held_until = 0.0
         self.setFixedHeight(self.fontMetrics().height() + 4)
 
     def show_step(self, step: Step) -> None:
+        """In play, the reason for a layout stays long enough to be read."""
+        if step.passing and step.title == LAY_OUT:
+            self._held_until = time.monotonic() + _READING_SECONDS
+        elif step.passing and time.monotonic() < self._held_until:
+            return
         if (step.title, step.line) != (self.title, self.text):
             self.title, self.text = step.title, step.line
             self.setToolTip(tooltip(step.line))

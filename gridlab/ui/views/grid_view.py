@@ -43,7 +43,7 @@ class GridView(MapView):
         for side in ("left", "bottom"):
             self.hideAxis(side)
         self.setAccessibleName("Grid")
-        self.least_size = QSizeF()  # in cells, so that the grids of a strip share one scale
+        self.least_size = QSizeF()  # in cells, so that a strip's young grids look small
         self.glide = Glide(self)
         self.glide.valueChanged.connect(self._follow_glide)
         self.box.setAspectLocked(True)
@@ -129,7 +129,7 @@ class GridView(MapView):
 
     def _glyphs(self) -> Glyphs | None:
         assert self.frame
-        return self.frame.glyphs if self._cell() >= glyphs.SMALLEST_CELL else None
+        return self.frame.glyphs if self.fine or self._cell() >= glyphs.SMALLEST_CELL else None
 
     def unit_radius(self) -> float:
         assert self.frame
@@ -172,6 +172,9 @@ class GridView(MapView):
         if cell > 5 and not self.glide.under_way:
             size = 0.29 if layout.span == 2 else 0.5
             lines(painter, between(units[self._borders()], size), pen(ink().text, 1.6))
+        if len(frame.seam) and not self.glide.under_way:
+            lips = layout.outline(frame.seam.ravel(), np.arange(len(units)))
+            lines(painter, self.to_pixels(lips), pen(ink().tear, min(max(cell / 6, 1.5), 3)), True)
         painter.setPen(QColor(ink().text))
         if layout.captions and cell * frame.map.lattice.positions[:, 1].max() > 24:
             for x, y, name in layout.captions:
@@ -233,12 +236,14 @@ class GridView(MapView):
         if isinstance(frame.map.lattice, Grid):
             sheet = blended(code(ink().blank), ink().paper, 0.25).item()
             boxes(painter, squares(units, cell + 0.1), QColor(sheet))
-            self._paint_slits(painter, units, max(cell / 6, 2))
+            self._paint_slits(painter, units, cell / 6 if self.fine else max(cell / 6, 2))
         evidence.paint_errors(painter, frame.step, units, radius, 0.3 * cell)
         links = self.state.choices.links
         if links:
             overlays.paint_links(painter, frame, units, cell / 2.6, bool(self.fine))
-        self._paint_connections(painter, frame, units, max(cell / (24 if links else 12), 1))
+        self._paint_connections(
+            painter, frame, units, max(cell / (24 if links else 12), 0.4 if self.fine else 1)
+        )
         tiles = drawn and drawn.kind != "pies"
         painter.setPen(Qt.PenStyle.NoPen if drawn else pen(ink().connection, min(cell / 20, 0.9)))
         for square, colour in zip(
@@ -292,16 +297,26 @@ class GridView(MapView):
             colours = unit_colours(frame.colouring)
             evidence.paint_numbers(painter, frame, units, colours, self._cell())
 
+    def _notes(self) -> list[str]:
+        frame = self.frame
+        if not frame or self.solid():
+            return []
+        if frame.texts and self._cell() < _LEAST_WRITTEN_CELL:
+            return ["too small for the labels" if self.fine else "zoom in to read the labels"]
+        if frame.glyphs and not self._glyphs():
+            return [f"zoom in to see the {frame.glyphs.kind}"]
+        if frame.glyphs and frame.glyphs.kind == "bars":
+            first, *_, last = frame.data.features
+            return [f"bars: {first} … {last}"]
+        return []
+
+    def has_notes(self) -> bool:
+        return super().has_notes() or bool(self._notes())
+
     def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
-        if not self.solid() and not self.fine:
-            if frame.texts and self._cell() < _LEAST_WRITTEN_CELL:
-                notes = [*notes, ("zoom in to read the labels", ink().faint)]
-            elif frame.glyphs and not self._glyphs():
-                notes = [*notes, (f"zoom in to see the {frame.glyphs.kind}", ink().faint)]
-            elif frame.glyphs and frame.glyphs.kind == "bars" and not notes:
-                first, *_, last = frame.data.features
-                notes = [(f"bars: {first} … {last}", ink().faint)]
-        super().paint_margins(painter, frame, notes)
+        super().paint_margins(
+            painter, frame, notes or [(each, ink().faint) for each in self._notes()]
+        )
 
     def click(self, position: QPointF, add: bool) -> None:
         """A click between two neighbours, or two parts, asks for the evidence on that border."""

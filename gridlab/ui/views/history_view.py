@@ -100,7 +100,8 @@ class HistoryView(Plot):
     def paint_content(self, painter: QPainter) -> None:
         area, x = self.area(), self._x(self._epoch)
         painter.setPen(pen(ink().faint, 1, dashed=True))
-        painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+        if not self.fine:
+            painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
         for points, stroke in self._curves:
             curve(painter, to_pixels(self.box, points), stroke)
         if not self._curves or len(self._curves[0][0]) < 2:

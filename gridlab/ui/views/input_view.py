@@ -148,6 +148,7 @@ class InputView(MapView):
         self.paint_units(
             painter, units, unit_colours(frame.colouring) if frame.colouring.known else None
         )
+        lines(painter, units[frame.seam], pen(ink().tear, 2.4))
         if sample := frame.sample:
             before, point = (
                 self.to_pixels(self._placed(sample.before)),

@@ -104,11 +104,14 @@ class MapView(Plot):
     def _overlaid(self) -> bool:
         return self.state.choices.links or self.state.choices.defect is not None
 
+    def has_notes(self) -> bool:
+        """Whether a figure needs its line for notes."""
+        frame = self.frame
+        return bool(frame and (frame.marked or len(frame.seam))) or self._overlaid()
+
     def _margins(self, width: float) -> tuple[float, float, float, float]:
         """A line for notes above, and the evidence and the legend below."""
-        noted = (
-            self.heading or not self.fine or (self.frame and self.frame.marked) or self._overlaid()
-        )
+        noted = self.heading or not self.fine or self.has_notes()
         above = self.fontMetrics().height() + 4 if noted else 4
         return 6, above, 8, self.chart_height() + self._legend_height(width) + 2
 
@@ -234,12 +237,14 @@ class MapView(Plot):
         if self.state.choices.links:
             overlays.paint_links(painter, self.frame, units, 1.6 * min(radius, 5), fine)
         width = 1.3 if len(units) <= 150 else 1
+        if fine:
+            width = min(width, 0.35 * radius)
         lines(painter, units[self.frame.map.connections], pen(ink().connection, width, 0.85), fine)
         if colours is None or (len(units) > 400 and not fine):
             if len(units) <= 3000:
                 dots(painter, units, pen(ink().unit, 2 * radius), fine)
             return
-        painter.setPen(pen(ink().connection, 0.9))
+        painter.setPen(pen(ink().connection, min(width, 0.9)))
         for (x, y), colour in zip(units.tolist(), colours.tolist(), strict=True):
             painter.setBrush(QColor(colour))
             painter.drawEllipse(QPointF(x, y), radius, radius)

@@ -29,7 +29,12 @@ def paint(
     colours, choices, notes = ink(), state.choices, []
     if frame.measured and choices.links:
         notes.append(("Hebbian links, by strength", colours.link))
-    if frame.measured and (k := choices.defect) is not None:
+    if len(frame.seam):
+        notes.append(("seam", colours.tear))
+    k = choices.defect
+    if k is None and frame.step.folds and frame.measured:
+        k = 1 if frame.measured.measurement.state is frame.state else None
+    if frame.measured and k is not None:
         measured = frame.measured.measurement.topography
         if k >= 0:
             folds = measured.links[measured.phi.behind(max(k, 1))]
@@ -76,24 +81,22 @@ def paint_links(
 
 def _paint_events(painter: QPainter, frame: Frame, units: np.ndarray, radius: float) -> list[Note]:
     events, colours, notes = frame.events, ink(), []
-    if frame.step.spans is not None:  # the growth before it has had its turn
-        events = replace(events, error_unit=None, grown=())
+    thick = float(np.clip(0.6 * radius, 1.8, 4))
+    if events.laid_out or not (frame.step.passing or frame.state.moment.step):
+        events = replace(events, error_unit=None, grown=())  # the growth has had its turn
     if events.error_unit is not None:
         _marked_rings(painter, units[[events.error_unit]], radius + 2, pen(colours.fold, 2.2))
         notes.append((f"most error: unit {events.error_unit}", colours.fold))
     if events.grown:
-        _marked_rings(painter, units[list(events.grown)], radius + 2, pen(colours.good, 2.2))
+        _marked_rings(
+            painter, units[list(events.grown)], radius + 2, pen(colours.good, min(thick, 2.2))
+        )
         notes.append((count(len(events.grown), "new unit"), colours.good))
     if events.joined:
-        _marked_lines(painter, units[np.array(events.joined)], pen(colours.unit, 4))
+        _marked_lines(painter, units[np.array(events.joined)], pen(colours.unit, thick))
         notes.append((f"{len(events.joined):,} joined", colours.unit))
     if events.cut:
-        cut = np.array(events.cut)  # a unit that has moved is no longer where it was cut
-        _marked_lines(
-            painter,
-            units[cut[~np.isin(cut, events.moved).any(axis=1)]],
-            pen(colours.tear, 3, dashed=True),
-        )
+        _marked_lines(painter, units[np.array(events.cut)], pen(colours.tear, thick, dashed=True))
         notes.append((f"{len(events.cut):,} cut", colours.tear))
     if events.moved:
         notes.append((f"{len(events.moved):,} moved to other cells", colours.faint))

@@ -53,7 +53,10 @@ class PlanesView(QWidget):
 
     def _figure_columns(self) -> int:
         count = self._count()
-        most = max(self.width() // (7 * self.fontMetrics().height()), math.isqrt(count // 2), 1)
+        metrics, names = self.fontMetrics(), self.frame.data.features if self.frame else []
+        longest = max(map(metrics.horizontalAdvance, names), default=0) + 2 * metrics.height()
+        least = min(max(longest, 7 * metrics.height()), 11 * metrics.height())
+        most = max(self.width() // least, math.isqrt(count // 2), 1)
         return math.ceil(count / math.ceil(count / most))  # rows of even length
 
     def height_for(self, width: int) -> float:

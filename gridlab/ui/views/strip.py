@@ -1,4 +1,4 @@
-"""Epochs side by side, each as its input space over its grid (Blackmore and Miikkulainen, Fig. 3)."""
+"""Epochs side by side, the input space over the grid (Blackmore and Miikkulainen, Fig. 3)."""
 
 import math
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ from gridlab.workbench.display.frame import Frame
 
 MOST_EPOCHS = 12
 _MOST_ACROSS = 6
+_MOST_ZOOM = 2.5  # of a young grid, against the largest
 
 
 class Strip(QWidget):
@@ -43,7 +44,8 @@ class Strip(QWidget):
         self._views = [(InputView(self._state), GridView(self._state)) for _ in frames]
         for (space, grid), frame in zip(self._views, self._frames, strict=True):
             space.heading = f"Epoch {frame.state.moment.epoch:,}"
-            grid.heading, grid.least_size = count(len(frame.points), "unit"), largest
+            grid.heading = count(len(frame.points), "unit")
+            grid.least_size = largest / _MOST_ZOOM
             for view in (space, grid):
                 view.setParent(self)
                 view.in_strip = True

@@ -86,6 +86,11 @@ class Frame:
             return grid_geometry(lattice).borders(measured.clusters.of_units)
         return np.empty((0, 2), int)
 
+    @cached_property
+    def seam(self) -> np.ndarray:
+        """The pairs of units that the data link across the cut of a closed surface."""
+        return np.array(getattr(self.state.memory, "seam", ()), int).reshape(-1, 2)
+
     @property
     def marked(self) -> bool:
         """Whether the views point out anything of the latest step."""

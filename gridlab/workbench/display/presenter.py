@@ -182,7 +182,7 @@ class Presenter:
     def _step(self, playing: bool) -> Step:
         run, state = self.run, self.run.state
         if playing:
-            return playing_step(state)
+            return playing_step(state, self._pointed_out(playing))
         if before := self._before_sample():
             return self._keep("sample", state, sample_step, run, before)
         return self._keep("step", (state, run.leaf), latest_step, run)

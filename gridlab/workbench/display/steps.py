@@ -9,13 +9,19 @@ from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.order import sample_order
 from gridlab.lab.run import Run
 from gridlab.maps.lattice import Grid
-from gridlab.maps.pairs import find_keys, pair_keys
+from gridlab.maps.pairs import pair_keys
 from gridlab.measures.verdict import count
 from gridlab.training.igg import growth
-from gridlab.training.state import State
+from gridlab.training.state import Events, State
 
+LAY_OUT = "Lay out"
 _RECALLED_SAMPLES = 5000
 _RECALLED_PRODUCTS = 1 << 28  # so that a step on a large map stays instant
+_PLACES = {
+    2: "at the mean of the adjacent units (eq. 2)",
+    3: "beyond the parent (eq. 3)",
+    None: "toward a row that the parent fits badly",
+}
 
 
 class Boundary(NamedTuple):
@@ -29,7 +35,7 @@ class Birth(NamedTuple):
     """A new unit, the equation that gave it its weight, and the units that entered into that."""
 
     unit: int
-    equation: int
+    equation: int | None  # None where it starts toward a row that its parent fits badly
     sources: tuple[int, ...]
 
 
@@ -58,11 +64,14 @@ class Step:
     boundary: Boundary | None = None
     births: tuple[Birth, ...] = ()
     spans: Spans | None = None
+    folds: bool = False  # whether the links that the layout gets wrong are the evidence
     second: int | None = None  # the last sample's second winner
     passing: bool = False  # the run is playing, so there is no time to read evidence
 
 
-def playing_step(state: State[Any]) -> Step:
+def playing_step(state: State[Any], events: Events) -> Step:
+    if events.laid_out:
+        return Step(LAY_OUT, events.why, passing=True)
     if isinstance(state.lattice, Grid):
         line = "Each epoch organises the units, grows new ones where the error is greatest, and "
         return Step("Playing", f"{line}rewires. Pause and press Phase to see why.", passing=True)
@@ -83,13 +92,17 @@ def latest_step(run: Run) -> Step:
         return Step("Start", line)
     if not isinstance(state.lattice, Grid) or 0 < state.moment.step < state.epoch_samples:
         return Step("Organise", _pull(state))
-    if state.settings.rule != "paper":
-        return _automatic(state)
-    if state.moment.step == 0:
-        return _rewired(state, run.prepared.transform.unit)
-    if state.moment.step > state.epoch_samples:
-        return _grown(state, run.prepared.transform.unit)
-    return _organised(state, run.prepared.transform.unit)
+    unit = run.prepared.transform.unit
+    if state.moment.step == state.epoch_samples:
+        return _organised(state, unit)
+    if state.moment.step:
+        return _grown(state, unit) if state.events.grown else Step("Smooth", state.events.why)
+    if state.events.laid_out:
+        return Step(LAY_OUT, state.events.why)
+    if state.settings.rule == "paper":
+        return _rewired(state, unit)
+    joined = count(len(state.events.joined), "pair")
+    return Step("Rewire", f"Adjacent units of one part are joined, to leave no slit: {joined}.")
 
 
 def _pull(state: State[Any]) -> str:
@@ -105,15 +118,6 @@ def _pull(state: State[Any]) -> str:
     )
 
 
-def _automatic(state: State[Any]) -> Step:
-    if state.moment.step == state.epoch_samples:
-        return Step("Organise", f"The units have seen {count(state.epoch_samples, 'sample')}.")
-    events = state.events
-    if state.moment.step:
-        return Step("Grow", f"{count(len(events.grown), 'new unit')}.")
-    return Step("Rewire", f"{len(events.joined):,} joined and {len(events.cut):,} cut.")
-
-
 def _boundary(state: State[Any], unit: float) -> Boundary:
     """As it was before any growth in this epoch."""
     old = state.lattice.units - len(state.events.grown)
@@ -123,66 +127,77 @@ def _boundary(state: State[Any], unit: float) -> Boundary:
 
 
 def _organised(state: State[Any], unit: float) -> Step:
-    seen = count(state.epoch_samples, "sample")
+    seen, flaw = count(state.epoch_samples, "sample"), state.memory.flaw
     if state.events.error_unit is None:
-        return Step("Organise", f"{seen} have moved the units. The grid is full, so none grows.")
+        rest = "so a last layout comes next" if flaw else "so the weights only settle"
+        return Step("Organise", f"{seen} have moved the units. Growth has ended, {rest}.")
     boundary = _boundary(state, unit)
-    line = (
-        f"Each of {seen} added its squared distance to its winner's error E (eq. 1). Of the "
-        f"{len(boundary.units):,} boundary units, unit {boundary.units[0]} has the most, "
-        f"{boundary.errors[0]:.3g}, so it grows next."
-    )
-    return Step("Organise", line, boundary)
+    line = f"Each of {seen} added its squared distance to its winner's error E (eq. 1). "
+    if state.settings.rule == "paper":
+        line += (
+            f"Of the {len(boundary.units):,} boundary units, unit {boundary.units[0]} has the "
+            f"most, {boundary.errors[0]:.3g}, so it grows next."
+        )
+    else:
+        line += "The boundary units with the most grow next."
+    if flaw:
+        line += f" {flaw}: a new layout is due."
+    return Step("Organise", line, boundary, folds=bool(flaw))
 
 
-def _births(state: State[Any], parent: int) -> tuple[Birth, ...]:
-    positions = state.lattice.positions
-    old = positions[: len(positions) - len(state.events.grown)]
+def _births(state: State[Any]) -> tuple[Birth, ...]:
+    grid, weights = state.lattice, state.weights
+    old = grid.units - len(state.events.grown)
+    occupants = {tuple(cell): unit for unit, cell in enumerate(grid.positions[:old].tolist())}
 
-    def beside(unit: int) -> tuple[int, ...]:
-        return tuple(np.flatnonzero(np.abs(old - positions[unit]).sum(axis=1) == 1).tolist())
+    def beside(unit: int) -> list[int]:
+        cells = map(tuple, (grid.positions[unit] + growth.SIDES).tolist())
+        return [occupants[cell] for cell in cells if cell in occupants]
 
-    return tuple(
-        Birth(unit, 2, beside(unit))
-        if len(beside(unit)) > 1
-        else Birth(unit, 3, (parent, *beside(parent)))
-        for unit in state.events.grown
-    )
+    def birth(parent: int, unit: int) -> Birth:
+        if len(around := beside(unit)) > 1:
+            found, mean, terms = Birth(unit, 2, tuple(around)), unit, around
+        else:
+            found, mean, terms = (
+                Birth(unit, 3, (parent, *beside(parent))),
+                parent,
+                [unit, *beside(parent)],
+            )
+        holds = (
+            np.abs(weights[terms].mean(axis=0) - weights[mean]).max()
+            <= 1e-5 * np.abs(weights[terms]).max()
+        )
+        return found if holds else Birth(unit, None, (parent,))
+
+    ties = grid.connections[grid.connections[:, 1] >= old].tolist()
+    return tuple(sorted(birth(parent, unit) for parent, unit in ties))
 
 
-def _listed(units: list[int]) -> str:
+def _starting(units: list[int]) -> str:
     *others, last = map(str, units)
+    if len(units) > 3:
+        return f"{len(units):,} start"
     return f"Units {', '.join(others)} and {last} start" if others else f"Unit {last} starts"
 
 
 def _grown(state: State[Any], unit: float) -> Step:
-    boundary = _boundary(state, unit)
-    parent = int(boundary.units[0])
-    births = _births(state, parent)
-    line = f"Unit {parent} fills the free cells beside it."
-    if means := [birth.unit for birth in births if birth.equation == 2]:
-        line += f" {_listed(means)} at the mean of the adjacent units (eq. 2)."
-    if beyond := [birth.unit for birth in births if birth.equation == 3]:
-        line += f" {_listed(beyond)} beyond it, so that it is the mean of its neighbours (eq. 3)."
+    boundary, births = _boundary(state, unit), _births(state)
+    line = state.events.why or f"Unit {boundary.units[0]} fills the free cells beside it."
+    for equation, place in _PLACES.items():
+        if units := [birth.unit for birth in births if birth.equation == equation]:
+            line += f" {_starting(units)} {place}."
     return Step("Grow", line, boundary, births)
 
 
 def _spans(state: State[Any], unit: float) -> Spans:
     settings, grid, events = state.settings, state.lattice, state.events
-    pairs = growth.neighbour_pairs(grid)
-    pairs = pairs[pairs[:, 1] < grid.units - len(events.grown)]
-
-    def among(others: Any) -> np.ndarray:
-        keys = pair_keys(np.array(others, int).reshape(-1, 2), grid.units)
-        return find_keys(pair_keys(pairs, grid.units), np.sort(keys)) >= 0
-
-    connected = (among(grid.connections) & ~among(events.joined)) | among(events.cut)
-    lengths = np.linalg.norm(np.subtract(*state.weights[pairs.T]), axis=1)
-    if settings.thresholds == "relative":
-        lengths = lengths / ((lengths[connected] if connected.any() else lengths).mean() or 1)
-    else:
-        lengths = lengths * unit
-    return Spans(pairs, connected, lengths, settings.connect, settings.disconnect)
+    connections = {*map(tuple, grid.connections.tolist())} - {*events.joined} | {*events.cut}
+    before = Grid(grid.positions, np.array([*connections], int).reshape(-1, 2))
+    relative, organised = settings.thresholds == "relative", grid.units - len(events.grown)
+    pairs, connected, lengths = growth.spans(before, state.weights, organised, relative)
+    known = np.isfinite(lengths)
+    lengths = lengths[known] * (1 if relative else unit)
+    return Spans(pairs[known], connected[known], lengths, settings.connect, settings.disconnect)
 
 
 def _rewired(state: State[Any], unit: float) -> Step:

@@ -30,6 +30,8 @@ def arrange(window: QMainWindow, panes: Panes) -> None:
     window.setDockNestingEnabled(True)
     window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
     for pane in panes:
+        pane.unfill()
+    for pane in panes:
         pane.setFloating(False)
         window.removeDockWidget(pane)
     window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, panes.settings)
@@ -75,7 +77,9 @@ def restore(window: QMainWindow, panes: Panes) -> None:
     window.restoreState(saved.value("layout", b""), _LAYOUT_VERSION)
 
 
-def remember(window: QMainWindow) -> None:
+def remember(window: QMainWindow, panes: Panes) -> None:
+    for pane in panes:
+        pane.unfill()
     saved = preferences()
     saved.setValue("geometry", window.saveGeometry())
     saved.setValue("layout", window.saveState(_LAYOUT_VERSION))

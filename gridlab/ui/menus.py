@@ -39,7 +39,7 @@ def _has_begun(display: Display) -> bool:
 class WindowCommands(NamedTuple):
     show_gallery: Do
     show_lattices: Do
-    show_help: Do
+    show_help: Callable[..., object]
     take_snapshot: Do
     toggle_rival: Do
     select_none: Do
@@ -155,11 +155,18 @@ class Menus:
             if pane.picture:
                 add(
                     f"{pane.windowTitle()} as Image…",
-                    "Save this view as PNG or SVG.",
+                    "Save this view as PDF, SVG or PNG, at a chosen size.",
                     partial(exporting.view, pane),
-                    when=_loaded,
+                    when=pane.has_content,
                     menu=views,
                 )
+        add(
+            "Strip of Epochs…",
+            "Save chosen epochs side by side, as one figure.",
+            exporting.strip,
+            when=lambda d: d.progress.reached >= 1 and not d.absent,
+            menu=views,
+        )
         add(
             "Run as GIF…",
             "Save the run so far as an animation.",
@@ -331,6 +338,8 @@ class Menus:
         self._add(
             "&Reading Φ", "What the bars and the verdict mean.", self._commands.show_help, "F1"
         )
+        for text, topic in (("How a &SOM Learns", "som"), ("How a &Grid Grows", "igg")):
+            self._add(text, "The method, step by step.", partial(self._commands.show_help, topic))
         self._add("&About gridlab", "The version and the sources.", self._about)
 
     def _about(self) -> None:

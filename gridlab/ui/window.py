@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
         self.snapshots = SnapshotsPane(worker)
         self.input = InputPane(state, self._rival_state, self.transport.edit)
         self.grid = GridPane(state, self._rival_state)
-        self.planes = PlanesPane(state)
+        self.planes = PlanesPane(state, self._rival_state)
         self.picture = PicturePane(state, self._rival_state, lambda: exporting.result("picture"))
         self.phi = PhiPane(state, self.show_help)
         self.history = HistoryPane(state, self.transport.seek)
@@ -104,6 +104,8 @@ class MainWindow(QMainWindow):
             *(self.settings, self.snapshots, self.input, self.picture, self.grid, self.planes),
             *(self.phi, self.history, self.clusters, self.inspector),
         )
+        for pane in self.panes:
+            pane.follow(state, self._rival_state)
         self.timeline, self.status = TimelineBar(), StatusBar(worker)
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.timeline)
         self.setStatusBar(self.status)
@@ -131,6 +133,7 @@ class MainWindow(QMainWindow):
         self.worker.failed.connect(self._report)
         self.menus.actions["Select None"].triggered.connect(self.leave_field)
         self.state.chosen.connect(self._pass_choices)
+        self._rival_state.chosen.connect(self._pass_rival_choices)
         self.experiment.source_picked.connect(self._pick_source)
         self.experiment.drawn.connect(lambda name, value: self.documents.draw(**{name: value}))
         self.experiment.unfold.clicked.connect(self.transport.unfold)
@@ -223,6 +226,11 @@ class MainWindow(QMainWindow):
                 self.clusters.show()
                 self.clusters.raise_()
 
+    def _pass_rival_choices(self) -> None:
+        choices = self._rival_state.choices
+        if self.display:
+            self.worker.submit(lambda bench: setattr(bench, "rival_choices", choices))
+
     def _report(self, message: str) -> None:
         if not self._closing:
             self._show_settings_again()
@@ -247,8 +255,8 @@ class MainWindow(QMainWindow):
             )
             self.worker.submit(lambda bench: bench.toggle_rival(other), "Starting the other run")
 
-    def show_help(self) -> None:
-        open_dialog(HelpDialog(self), modal=False)
+    def show_help(self, topic: str = "reading-phi") -> None:
+        open_dialog(HelpDialog(self, topic), modal=False)
 
     def show_gallery(self) -> None:
         from gridlab.ui.dialogs.gallery import GalleryDialog
@@ -321,7 +329,7 @@ class MainWindow(QMainWindow):
         if self._closing:
             return
         self._closing = True
-        docking.remember(self)
+        docking.remember(self, self.panes)
         self._timer.stop()
         for dialog in self.findChildren(QDialog):
             dialog.reject()

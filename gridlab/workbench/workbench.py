@@ -41,6 +41,7 @@ class Workbench:
         self.session = session
         self.player = Player(session)
         self.choices = Choices.restored(session.view)
+        self.rival_choices = self.choices.model_copy(update={"selected": (), "border": None})
         self.path = path
         self.entry: Entry | None = None
         self.cards = Cards()
@@ -258,11 +259,14 @@ class Workbench:
             return
         session, run, playing = self.session, self.session.run, self.player.speed is not None
         rival = session.rival
+        frame = self.presenter().frame(self.choices, playing)
+        rival_choices = self.rival_choices.model_copy(update={"colour": frame.colouring.key})
         display = Display(
             session=session,
             choices=self.choices,
-            frame=self.presenter().frame(self.choices, playing),
-            rival=self.presenter(rival).frame(self.choices, playing) if rival else None,
+            frame=frame,
+            rival=self.presenter(rival).frame(rival_choices, playing) if rival else None,
+            rival_choices=rival_choices,
             progress=self._progress(),
             rival_records=tuple(history.records(rival)) if rival else (),
             snapshots=self.cards.of(session.snapshots),

@@ -135,11 +135,11 @@ def test_the_data_file_is_never_overwritten(user, tmp_path):
 def test_views_are_saved_as_png_and_svg_and_the_run_as_gif(user, tmp_path):
     user.seek(6)
     for pane in user.window.panes:
-        for suffix in (".png", ".svg") if pane.picture else ():
+        for suffix in (".png", ".svg") if pane.picture and not pane.isHidden() else ():
             user.press(f"{pane.windowTitle()} as Image")
-            user.give_path(tmp_path / f"{user.window.panes.index(pane)}{suffix}")
+            user.save_figure(tmp_path / f"{user.window.panes.index(pane)}{suffix}")
     pictures = list(tmp_path.glob("*.png"))
-    assert len(pictures) == 6
+    assert len(pictures) == 5
     for path in pictures:
         with Image.open(path) as image:
             assert image.width > 1800

@@ -20,6 +20,7 @@ from PyQt6.QtWidgets import (
 )
 
 from gridlab.commands.options.recipe import as_command
+from gridlab.ui.dialogs.figure import FigureDialog
 from gridlab.ui.dialogs.open_data import OpenDataDialog
 from gridlab.ui.window import MainWindow
 
@@ -220,6 +221,13 @@ class User:
         self.press("Save As")
         self.give_path(path)
         assert path.exists()
+        return path
+
+    def save_figure(self, path):
+        dialog = self.dialog(FigureDialog)
+        self.wait(dialog.save.isEnabled)
+        self.click(dialog.save)
+        self.give_path(path)
         return path
 
     def som(self, data=None, **settings):

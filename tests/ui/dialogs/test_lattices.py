@@ -9,7 +9,7 @@ from PyQt6.QtCore import QPointF, Qt
 from gridlab.data.distributions import generate
 from gridlab.lab.experiment import Experiment
 from gridlab.ui.dialogs.lattices import LatticeDialog
-from gridlab.ui.pictures import capture
+from gridlab.ui.figures import Style, figure
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -95,7 +95,7 @@ def test_the_exported_curves_need_no_stroke_that_svg_readers_may_lack(qtbot):
     dialog = wait(qtbot, started(qtbot, "64, 8x8", seeds=1))
     with qtbot.waitSignal(dialog.exported) as exported:
         qtbot.mouseClick(dialog.export_button, LEFT)
-    svg = capture(exported.args[1], Path("curves.svg")).decode()
+    svg = figure(exported.args[1], Path("curves.svg"), Style()).decode()
     assert "chain of 64" in svg
     groups = ElementTree.fromstring(svg).iterfind(".//{*}g")
     stroked = [shape for group in groups if group.get("stroke") != "none" for shape in group]

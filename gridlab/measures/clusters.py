@@ -10,12 +10,17 @@ from gridlab.errors import GridlabError
 from gridlab.kernels.nearest import nearest_units
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys
-from gridlab.measures.clustering.cuts import halves, spread
+from gridlab.measures.clustering.cuts import Halves, spread
 from gridlab.measures.clustering.hierarchy import Hierarchy
 from gridlab.measures.clustering.sample import Sample
 from gridlab.measures.clustering.valley import Valley, significant
 
 MOST_CLUSTERS = 256  # that can be asked for
+_CUT = "Two segments of one cluster: this border is a cut of a continuum, with no clear gap."
+_BLOBS = (
+    "Two clusters: too few rows lie between them to prove a valley, but they are two groups that "
+    "no single shape explains."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,22 +123,43 @@ class ClusterTree:
         owners[units[most]] = held[most]
         return owners
 
-    def _labels(self, coarseness: float, n_clusters: int | None) -> np.ndarray:
-        """Each sampled row's cluster. One that wins no unit does not count towards `n_clusters`."""
+    def _parted(self, coarseness: float, n_clusters: int | None) -> tuple[np.ndarray, np.ndarray]:
+        """The cluster of each sampled row, and of each unit."""
         check_coarseness(coarseness)
         check_n_clusters(n_clusters)
+        count = n_clusters or self.hierarchy.count_at(coarseness)
+        labels = self.hierarchy.divided(count)
+        owners = self.owners(labels)
         if n_clusters is None:
-            return self.hierarchy.labels(coarseness)
-        for count in range(n_clusters, 2 * n_clusters + self.hierarchy.count):
-            labels = self.hierarchy.divided(count)
-            if len(np.unique(self.owners(labels))) >= n_clusters:
+            return labels, owners
+        # A cluster that wins no unit does not count, so the hierarchy's next one stands in for it.
+        while _distinct(owners) < n_clusters and count < self.hierarchy.count:
+            count += 1
+            finer = self.hierarchy.divided(count)
+            if _distinct(self.owners(finer)) > n_clusters:
                 break
-        return labels
+            labels, owners = finer, self.owners(finer)
+        self._halve_units(labels, owners, n_clusters)
+        return labels, owners
+
+    def _halve_units(self, labels: np.ndarray, owners: np.ndarray, count: int) -> None:
+        """Make up `count` clusters, where the rows' own are finer than the units can show."""
+        winners, known = self.nearest[:, 0], {}
+        while _distinct(owners) < count:
+            for owner in set(owners[~self.idle].tolist()) - known.keys():
+                known[owner] = Halves.of(self.points[winners[owners[winners] == owner]])
+            owner = max(sorted(known), key=lambda owner: known[owner].gain)
+            if not known[owner].gain:
+                return
+            rows = np.flatnonzero(owners[winners] == owner)[known.pop(owner).side]
+            labels[rows] = owners[winners[rows]] = labels.max() + 1
 
     def clusters(self, coarseness: float = 0, n_clusters: int | None = None) -> Clusters:
-        """`n_clusters` clusters, or else those at a coarseness from −1 (finest) to 1 (just one)."""
-        labels = self._labels(coarseness, n_clusters)
-        owners = self.owners(labels)
+        """`n_clusters` clusters, or else those at a coarseness from −1 (finest) to 1 (just one).
+
+        There are never more clusters than units that win a row.
+        """
+        labels, owners = self._parted(coarseness, n_clusters)
         keys, pair = np.unique(_keys(self.nearest, len(owners)), return_inverse=True)
         first, second = (np.bincount(pair, labels == owners[unit]) for unit in self.nearest.T)
         crossed = second > first
@@ -147,27 +173,31 @@ class ClusterTree:
 
     def quality(self, most: int = 12) -> Quality:
         """The quality of 1 to `most` clusters."""
-        points, left = self.hierarchy.sample.points, []
+        sample, left = self.hierarchy.sample, []
+        points = sample.points[sample.fair]
         for count in range(1, most + 1):
-            labels = self._labels(0, count)
+            labels = self.clusters(0, count).of_rows(self.nearest[sample.fair])
             left.append(sum(spread(points[labels == label]) for label in np.unique(labels)))
         explained = 1 - np.array(left) / left[0] if left[0] else np.zeros(most)
         return Quality(np.arange(1, most + 1), explained, self.clusters().count)
 
     def split(self, units: np.ndarray) -> np.ndarray:
-        """Those of `units`, by number, that leave when they are parted in two: the smaller half."""
+        """Those of `units`, by number, that leave when they are parted in two: the smaller half.
+
+        None leave if all have the same weights.
+        """
         units = np.asarray(units)
         if len(units) < 2:
             raise GridlabError("A single unit cannot be split.")
-        side = halves(self.points[units])
+        side = Halves.of(self.points[units]).side
         return units[side if 2 * side.sum() <= len(side) else ~side]
 
     def explain(
         self, unit_a: int, unit_b: int, coarseness: float = 0, n_clusters: int | None = None
     ) -> Border:
         """The valley between the two units' clusters, or the last that was tried between them."""
-        labels = self._labels(coarseness, n_clusters)
-        owners = self.owners(labels)[[unit_a, unit_b]]
+        labels, owners = self._parted(coarseness, n_clusters)
+        owners = owners[[unit_a, unit_b]]
         separate = bool(owners[0] != owners[1])
         if not separate:
             rows = np.flatnonzero(labels == owners[0])
@@ -183,6 +213,9 @@ class ClusterTree:
         counts, edges = np.histogram(margins, int(np.clip(len(margins) ** 0.5, 8, 48)))
         extent = (margins[valley.ranks[1]], margins[valley.ranks[2]]) if valley.ranks else None
         text = _in_words(valley, separate, significant(len(labels)))
+        if separate and valley.score < significant(len(labels)):
+            wholes = self.owners(self.hierarchy.labels())[[unit_a, unit_b]]
+            text = _CUT if wholes[0] == wholes[1] else _BLOBS
         return Border(text, separate, valley.score, edges, counts, extent)
 
 
@@ -199,6 +232,10 @@ def _in_words(valley: Valley, separate: bool, needed: float) -> str:
         f"{valley.score:.1f}, {'beyond' if enough else 'short of'} the {needed:.1f} that "
         "rules out chance."
     )
+
+
+def _distinct(labels: np.ndarray) -> int:
+    return len(np.unique(labels))
 
 
 def _keys(nearest: np.ndarray, units: int) -> np.ndarray:

@@ -1,7 +1,10 @@
 """The clusters of a sample of rows: basins of density, merged unless a valley parts them."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +12,10 @@ import numpy as np
 from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.valleys import closeness, squared_distances
-from gridlab.measures.clustering.cuts import cut
-from gridlab.measures.clustering.sample import Sample, nearest_rows
+from gridlab.measures.clustering.blobs import Split, blob_splits, hinted_split
+from gridlab.measures.clustering.cuts import Cuts
+from gridlab.measures.clustering.neighbours import nearest_rows
+from gridlab.measures.clustering.sample import Sample
 from gridlab.measures.clustering.straight import straight_valley
 from gridlab.measures.clustering.valley import (
     DOUBTFUL,
@@ -24,6 +29,7 @@ from gridlab.measures.clustering.valley import (
 _CLIMB = 6  # a row follows the nearest denser row among this many neighbours
 # That row's own neighbours must reach about as far, or a sparse edge would climb over a gap.
 _STRETCH = 1.25
+_HINT = 2.0  # the score from which a valley is a better guess than a compact cut
 
 
 class Contact(NamedTuple):
@@ -40,12 +46,14 @@ class Hierarchy:
     basins: np.ndarray  # of each row
     merges: np.ndarray  # a spanning tree of the basins, in the order of merging
     firmness: np.ndarray  # the merges again by number, the last to be undone first
-    count: int  # of clusters at coarseness 0
+    valleys: int  # how many clusters the significant valleys make
+    doubtful: int  # how many more valleys fall just short
+    splits: list[np.ndarray]  # the rows that leave those clusters as blobs, a cluster at a time
 
     @classmethod
     def of(cls, sample: Sample) -> "Hierarchy":
-        rows = len(sample.points)
-        squares = squared_distances(sample.points, sample.points)
+        rows = len(sample.dithered)
+        squares = squared_distances(sample.dithered, sample.dithered)
         np.fill_diagonal(squares, np.inf)
         smoothing = max(_CLIMB, int(0.7 * rows**0.5))
         wanted = min(max(smoothing, NEIGHBOURS), max(rows - 1, 1))
@@ -55,12 +63,20 @@ class Hierarchy:
         basins = _basins(neighbours.first(_CLIMB), sparseness)
         table = closeness(squares, basins)
         contacts = _contacts(basins, neighbours.first(LINKS), sparseness, table)
-        merges, scores, sizes = _Merger(basins, table, sample.points, neighbours, contacts).run()
+        merges, scores, sizes = _Merger(basins, table, sample.dithered, neighbours, contacts).run()
 
         # From the first significant border on, every merge joins true clusters.
         made = int(np.argmax(np.append(scores, np.inf) >= significant(rows)))
         firmness = np.append(np.lexsort((sizes[:made], scores[:made])), range(made, len(merges)))
-        return cls(sample, neighbours, basins, merges, firmness.astype(int), len(table) - made)
+        valleys, doubtful = len(table) - made, int(np.sum(scores[:made] > _HINT))
+        found = cls(sample, neighbours, basins, merges, firmness.astype(int), valleys, doubtful, [])
+        blobs = (blob_splits(sample.dithered, rows) for rows in _members(found.labels()))
+        return replace(found, splits=_surest_first(chain.from_iterable(blobs)))
+
+    @property
+    def count(self) -> int:
+        """Of the clusters at coarseness 0."""
+        return self.valleys + len(self.splits)
 
     def labels(self, coarseness: float = 0) -> np.ndarray:
         """Each row's cluster at a coarseness."""
@@ -72,9 +88,40 @@ class Hierarchy:
         return round(self.count * (end / self.count) ** abs(coarseness))
 
     def divided(self, count: int) -> np.ndarray:
-        """Each row's cluster among `count`: real gaps first, and then compact cuts."""
-        merged = len(self.merges) + 1 - min(count, self.count)
-        return cut(self.sample.points, self._groups(self.merges[self.firmness[:merged]]), count)
+        """Each row's cluster among `count`. Every step up parts one cluster in two.
+
+        Valleys come first, then blobs, then the borders that fell just short, and compact cuts.
+        """
+        labels, splits = self._by_valleys(min(count, self.valleys)), self.splits
+        if count > self.count:
+            splits = splits + self._hints
+        if count > self.valleys + len(splits):
+            splits = splits + self._cuts.first(count - self.valleys - len(splits))
+        for new, rows in zip(range(self.valleys, count), splits, strict=False):
+            labels[rows] = new
+        return labels
+
+    def _by_valleys(self, count: int) -> np.ndarray:
+        return self._groups(self.merges[self.firmness[: len(self.merges) + 1 - count]])
+
+    @cached_property
+    def _hints(self) -> list[np.ndarray]:
+        """The rows that leave at each doubtful valley, and then at each doubtful pair of blobs."""
+        labels, hints = self.labels(), []
+        for count in range(self.valleys, self.valleys + self.doubtful):
+            merge = self.merges[self.firmness[len(self.merges) - count]]
+            finer = self._by_valleys(count + 1)
+            sides = [finer == finer[self.basins == basin][0] for basin in merge]
+            host, other = (np.bincount(labels[side]).argmax() for side in sides)
+            if host == other:  # or else the blobs have parted them already
+                hints.append(np.flatnonzero(min(sides, key=np.sum) & (labels == host)))
+                labels[hints[-1]] = labels.max() + 1
+        blobs = [hinted_split(self.sample.dithered, rows) for rows in _members(labels)]
+        return hints + _surest_first(each for each in blobs if each)
+
+    @cached_property
+    def _cuts(self) -> Cuts:
+        return Cuts(self.sample.points, self.divided(self.count + len(self._hints)))
 
     def _groups(self, merges: np.ndarray) -> np.ndarray:
         return connected_parts(merges, len(self.merges) + 1)[self.basins]
@@ -92,17 +139,25 @@ class Hierarchy:
     def valley(self, first: np.ndarray, second: np.ndarray) -> Valley:
         """The valley between two sets of rows."""
         rows = np.concatenate([first, second])
-        points, sides = self.sample.points[rows], np.repeat([0, 1], [len(first), len(second)])
+        points, sides = self.sample.dithered[rows], np.repeat([0, 1], [len(first), len(second)])
         table = closeness(squared_distances(points, points), sides)
-        return _valley(first, second, table, self.sample.points, self.neighbours)
+        return _valley(first, second, table, self.sample.dithered, self.neighbours)
 
     def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each point's nearest row, and whether it is as near as that row's neighbours are."""
         if not len(points):
             return np.zeros(0, int), np.zeros(0, bool)
-        rows = nearest_units(points, self.sample.points, 1)[:, 0]
-        distances = np.linalg.norm(points - self.sample.points[rows], axis=1)
+        rows = nearest_units(points, self.sample.dithered, 1)[:, 0]
+        distances = np.linalg.norm(points - self.sample.dithered[rows], axis=1)
         return rows, distances <= self.neighbours.reach[rows, :_CLIMB][:, -1] + 1e-4
+
+
+def _members(labels: np.ndarray) -> list[np.ndarray]:
+    return [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+
+
+def _surest_first(splits: Iterable[Split]) -> list[np.ndarray]:
+    return [split.rows for split in sorted(splits, key=lambda split: -split.score)]
 
 
 def _valley(

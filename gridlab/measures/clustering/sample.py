@@ -1,15 +1,22 @@
-"""The rows that the clusters are found in: a bounded sample, with no repeats and no gaps."""
+"""The rows that the clusters are found in: a bounded sample, with no gaps and no idle copies."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from gridlab.data.blocks import row_blocks
-from gridlab.data.components import principal_components, spread_indices, spread_sample
+from gridlab.data.components import (
+    column_means,
+    principal_components,
+    spread_indices,
+    spread_sample,
+)
 from gridlab.data.transforms import Transform
 from gridlab.errors import GridlabError
-from gridlab.kernels.rows import fingerprints, refuse_infinity, repeats
+from gridlab.kernels.rows import refuse_infinity
 from gridlab.kernels.valleys import squared_distances
+from gridlab.measures.clustering.islands import islands
+from gridlab.measures.clustering.neighbours import nearest_rows
+from gridlab.measures.clustering.rounding import dither, witnesses
 
 MOST_ROWS = 4096
 _MOST_FEATURES = 64  # beyond, the leading principal components stand in
@@ -18,22 +25,28 @@ _POOL = 4 * MOST_ROWS  # rows looked at, so that those with too few values can b
 # copy another row. The fullest tenth of the rows is taken in any case.
 _FEWEST_VALUES = 4
 _DONORS, _TURNS = 32, 16
+_ISLAND_ROWS = 32  # that each island adds to the sample
 _FARTHEST = 1e6
-# So few distinct rows, with this many copies on average, are categories: there the copies count.
-_FEW_ROWS, _COPIES = 20, 5
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     values: np.ndarray  # as they were given
     points: np.ndarray  # the same rows where Euclidean distance applies, of size about 1
+    dithered: np.ndarray  # the points again, with rounded values spread over their cells
+    fair: np.ndarray  # a mask of the rows that stand for the file: all but those added from islands
     transform: Transform
     axes: np.ndarray | None
 
     @classmethod
     def of(cls, values: np.ndarray, scale: np.ndarray | float = 1.0) -> "Sample":
         """Differences are divided by `scale`, a feature at a time."""
-        values, used = _witnesses(values)
+        rows, used = _spread_rows(values)
+        fair = np.ones(len(rows), bool)
+        if len(values) > MOST_ROWS:
+            rows, fair = _with_islands(values, rows, np.where(used, scale, np.inf))
+        counting = witnesses(rows)
+        values, fair = rows[counting], fair[counting]
         # Medians and quantiles, so that an outlier takes no precision from the rest.
         centre = np.zeros(len(used))
         centre[used] = np.nanmedian(values[:, used], axis=0)
@@ -41,11 +54,15 @@ class Sample:
         size = np.quantile(extents, 0.9) or extents.max() or 1.0
         transform = Transform(centre, np.where(used, scale, np.inf), size)
         points, axes = np.clip(transform.scaled(values), -_FARTHEST, _FARTHEST), None
-        points = _filled(np.where(used, points, 0))
+        points = np.where(used, points, 0)
+        offsets = dither(points)
+        dithered = _filled(points + offsets)
+        points = dithered - offsets
         if len(used) > _MOST_FEATURES:
             axes = principal_components(points, _MOST_FEATURES).axes
-            points = _along(points, axes)
-        return cls(values, points.astype(np.float32), transform, axes)
+            points, dithered = _along(points, axes), _along(dithered, axes)
+        points, dithered = points.astype(np.float32), dithered.astype(np.float32)
+        return cls(values, points, dithered, fair, transform, axes)
 
     def placed(self, weights: np.ndarray) -> np.ndarray:
         """Weights among the `points`."""
@@ -57,7 +74,7 @@ def _along(rows: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return np.einsum("rf,af->ra", rows, axes)  # unlike BLAS, the same on any number of threads
 
 
-def _witnesses(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _spread_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sampled rows, and a mask of the features that enough of them have."""
     pool = spread_sample(values, _POOL)
     if np.isinf(pool).any():
@@ -65,15 +82,23 @@ def _witnesses(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     present = ~np.isnan(pool)
     if not present.any():
         if len(pool) < len(values):
-            return _witnesses(values[~np.isnan(values).all(axis=1)])
+            return _spread_rows(values[~np.isnan(values).all(axis=1)])
         raise GridlabError("No row has a value, so there is nothing to cluster.")
     used = 2 * present.sum(axis=0) >= present.sum(axis=0).max()
     counts = present[:, used].sum(axis=1)
     enough = min(max(used.sum() // 2 + 1, _FEWEST_VALUES), np.quantile(counts[counts > 0], 0.9))
     rows = spread_sample(pool[counts >= enough], MOST_ROWS)
-    distinct = rows[repeats(fingerprints(rows)) == 0]  # a copy would fake certainty
-    categories = len(distinct) <= min(_FEW_ROWS, len(rows) / _COPIES)
-    return rows if categories else distinct, used & ~np.isnan(rows).all(axis=0)
+    return rows, used & ~np.isnan(rows).all(axis=0)
+
+
+def _with_islands(
+    values: np.ndarray, rows: np.ndarray, scale: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sampled `rows` and some more from each island, and a mask of the former."""
+    whole = np.where(np.isnan(rows), column_means(rows), rows)
+    added = [values[spread_sample(each, _ISLAND_ROWS)] for each in islands(values, whole, scale)]
+    every = np.vstack([rows, *added])
+    return every, np.arange(len(every)) < len(rows)
 
 
 def _filled(points: np.ndarray) -> np.ndarray:
@@ -92,14 +117,3 @@ def _filled(points: np.ndarray) -> np.ndarray:
             filled[wanting[row], feature] = np.nan_to_num(given)
             row, feature = row[np.isnan(given)], feature[np.isnan(given)]
     return filled
-
-
-def nearest_rows(squares: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The columns of each row's `count` least squares, the least first, and their distances."""
-    count, columns = min(count, squares.shape[1]), np.arange(squares.shape[1])
-    keys = np.empty((len(squares), count), np.int64)
-    for block in row_blocks(*squares.shape):
-        # The bits of a positive float sort as it does, and the column in the low half breaks ties.
-        every = squares[block].view(np.int32).astype(np.int64) << 32 | columns
-        keys[block] = np.sort(np.partition(every, count - 1)[:, :count])
-    return keys & 0xFFFFFFFF, np.sqrt((keys >> 32).astype(np.int32).view(np.float32))

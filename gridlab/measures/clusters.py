@@ -144,7 +144,8 @@ class ClusterTree:
 
     def _halve_units(self, labels: np.ndarray, owners: np.ndarray, count: int) -> None:
         """Make up `count` clusters, where the rows' own are finer than the units can show."""
-        winners, known = self.nearest[:, 0], {}
+        winners = self.nearest[:, 0]
+        known: dict[int, Halves] = {}
         while _distinct(owners) < count:
             for owner in set(owners[~self.idle].tolist()) - known.keys():
                 known[owner] = Halves.of(self.points[winners[owners[winners] == owner]])

@@ -114,6 +114,56 @@ _DECLARED: tuple[Measure[Topography], ...] = (
 )
 MEASURES = {measure.key: measure for measure in _DECLARED}
 
+_ON_REQUEST: tuple[Measure[Topography], ...] = (
+    Measure(
+        "trustworthiness",
+        "Trust",
+        "Trustworthiness",
+        "How far rows that are near on the map are near in the data: 1 at best, 0.5 by chance.",
+        lambda t: t.trustworthiness,
+        ".3f",
+    ),
+    Measure(
+        "continuity",
+        "Continuity",
+        "Continuity",
+        "How far rows that are near in the data are near on the map: 1 at best, 0.5 by chance.",
+        lambda t: t.continuity,
+        ".3f",
+    ),
+    Measure(
+        "explained_variance",
+        "Explained",
+        "Variance explained",
+        "The share of the rows' variance that their units account for.",
+        lambda t: t.explained_variance,
+        ".1%",
+    ),
+    Measure(
+        "shuffled_variance",
+        "Shuffled",
+        "Variance explained if shuffled",
+        "What as fine a fit explains once each column is shuffled on its own.",
+        lambda t: t.shuffled_variance,
+        ".1%",
+    ),
+    Measure(
+        "dimension",
+        "Dimension",
+        "Dimension of the data",
+        "An estimate from each row's nearest others. It comes out too low above about 5.",
+        lambda t: t.dimension,
+        ".1f",
+    ),
+)
+# These cost more than Φ, so no history holds them.
+DETAILS = {measure.key: measure for measure in _ON_REQUEST}
+ALL_MEASURES = MEASURES | DETAILS
+
 
 def figures_of(measured: Topography, slow: bool = True) -> Figures:
     return {key: each.of(measured) for key, each in MEASURES.items() if slow or not each.slow}
+
+
+def details_of(measured: Topography) -> Figures:
+    return {key: each.of(measured) for key, each in DETAILS.items()}

@@ -12,10 +12,14 @@ import numpy as np
 from gridlab.errors import GridlabError
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys, pair_keys
+from gridlab.measures import structure
 from gridlab.measures.evidence import Evidence, weigh
+from gridlab.measures.findings import findings
+from gridlab.measures.grade import Diagnosis, diagnose
 from gridlab.measures.links import Links, Placement
+from gridlab.measures.neighbours import Ranks, rank_measures, unit_trust
 from gridlab.measures.phi import Phi
-from gridlab.measures.verdict import Outcome, outcome, verdict
+from gridlab.measures.verdict import advice, sentence
 
 # Drawing from a distribution stops here even if the verdict is still open.
 _MOST_ROWS_A_UNIT = 2000
@@ -24,9 +28,13 @@ _MOST_DRAWN_ROWS = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class Topography:
-    """A map's Φ and errors on some rows, and how far they can be trusted."""
+    """A map's Φ and errors on some rows, and how far they can be trusted.
+
+    Only Φ and its evidence are worked out at once. All else waits until it is first asked for.
+    """
 
     map: Map
+    values: np.ndarray
     placement: Placement
     made: Links
     phi: Phi
@@ -56,13 +64,65 @@ class Topography:
     def enough_data(self) -> bool:
         return self.finite or self.evidence.enough_data
 
-    @property
-    def outcome(self) -> Outcome:
-        return outcome(self.evidence, self.finite)
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        return diagnose(self)
 
     @property
+    def grade(self) -> str:
+        """One of "preserved", "sound", "poor" and "undecided"."""
+        return self.diagnosis.grade.value
+
+    @cached_property
     def verdict(self) -> str:
-        return verdict(self.evidence, self.finite)
+        """The grade, a colon, and one sentence on why."""
+        return f"{self.grade.capitalize()}: {sentence(self)}"
+
+    @property
+    def next_step(self) -> str:
+        return advice(self)
+
+    @property
+    def details(self) -> str:
+        """The counts behind the verdict, and what the rows cannot tell."""
+        return " ".join(findings(self.evidence, self.finite))
+
+    @cached_property
+    def _ranks(self) -> Ranks:
+        return rank_measures(self.map, self.values, self.placement.winners)
+
+    @property
+    def trustworthiness(self) -> float:
+        """How far rows that are near on the map are near in the data."""
+        return self._ranks.trustworthiness
+
+    @property
+    def continuity(self) -> float:
+        """How far rows that are near in the data are near on the map."""
+        return self._ranks.continuity
+
+    @cached_property
+    def unit_trust(self) -> np.ndarray:
+        folds = self.phi.behind(1)
+        return unit_trust(self.map, self.hits, self.links[folds], self.strengths[folds])
+
+    @cached_property
+    def explained_variance(self) -> float:
+        return structure.explained_variance(self.map, self.values, self.placement.winners)
+
+    @cached_property
+    def variance_beside_shuffled(self) -> tuple[float, float]:
+        return structure.variance_beside_shuffled(self.map, self.values, self.placement.winners)
+
+    @property
+    def shuffled_variance(self) -> float:
+        """What as fine a fit explains once each column is shuffled on its own."""
+        return self.variance_beside_shuffled[1]
+
+    @cached_property
+    def dimension(self) -> float:
+        """An estimate of the data's own dimension."""
+        return structure.dimension(self.map, self.values, self.placement.winners)
 
     @cached_property
     def hits(self) -> np.ndarray:
@@ -116,9 +176,8 @@ def topography(
         raise GridlabError("There is no row with a value to measure the map on.")
     links = Links.of(placement, values, map.lattice.units, max_age, shuffle)
     phi = Phi.of(map.lattice, links.pairs[links.alive])
-    return Topography(
-        map, placement, links, phi, weigh(map, values, placement, links, phi), finite, max_age
-    )
+    evidence = weigh(map, values, placement, links, phi)
+    return Topography(map, values, placement, links, phi, evidence, finite, max_age)
 
 
 def settled_topography(

@@ -1,111 +1,128 @@
-"""The evidence in plain words."""
+"""A diagnosis in plain words: one sentence, and one next step."""
 
 from enum import Enum
+from typing import TYPE_CHECKING
 
-from gridlab.measures.evidence import ROWS_A_UNIT, Evidence
+from gridlab.maps.lattice import Regular
+from gridlab.measures.defects import lattice_dimension
+from gridlab.measures.grade import Cause, Grade, has_little_structure
+
+if TYPE_CHECKING:
+    from gridlab.measures.topography import Topography
 
 
-class Outcome(Enum):
-    PRESERVED = "preserved"
-    DEFECTIVE = "defective"
-    UNDECIDED = "undecided"
+class Remedy(Enum):
+    """What another run could do better. The value is the advice."""
+
+    ANNEAL = "Anneal again, from a wide σ."
+    UNFOLD = "Unfold: lay the units out along the data first."
+    GROW = "Grow a grid with IGG, which takes the data's shape."
+    OTHER_AXES = "Try a lattice with as many dimensions as the data, or a sheet."
+    FEWER_UNITS = "Use fewer units, or more rows."
+    JOIN = "Cut less, so that parts which the data join stay joined."
+
+
+_REMEDIES = {
+    Cause.TOO_FEW_AXES: Remedy.OTHER_AXES,
+    Cause.TOO_MANY_AXES: Remedy.OTHER_AXES,
+    Cause.TANGLED: Remedy.ANNEAL,
+    Cause.TWISTED: Remedy.ANNEAL,
+    Cause.OUT_OF_ORDER: Remedy.UNFOLD,
+    Cause.ACROSS_LAYERS: Remedy.UNFOLD,
+    Cause.MISSHAPEN: Remedy.GROW,
+    Cause.GAPS: Remedy.GROW,
+    Cause.CUT_APART: Remedy.JOIN,
+    Cause.FEW_ROWS: Remedy.FEWER_UNITS,
+}
+_ADVICE = {
+    Cause.NONE: "Nothing needs mending.",
+    Cause.UNSETTLED: "Use the map, but do not rank maps by Φ(0).",
+    Cause.LITTLE_STRUCTURE: "Read no groups into this map, and try other columns.",
+    Cause.MISSING_VALUES: "Leave out the columns with the most missing values.",
+    Cause.AGEING: "Raise the maximum age.",
+}
+_USE_IT = "Use the map. Its trust colouring shows where neighbours mislead."
+
+_SENTENCES = {
+    Cause.LOCAL: "neighbours on the map are neighbours in the data, but for {blemishes}.",
+    Cause.UNSETTLED: "no fold shows, but {rows} cannot tell whether there are small tears.",
+    Cause.DIMENSION: "the data have about {data_axes} dimensions, so a {lattice} has to fold, "
+    "and only {folded} of the rows lie on folds.",
+    Cause.SEAM: "the map is in order, but for a seam where {far_folded} of the rows have "
+    "neighbours far off on the map.",
+    Cause.GAPS: "the map is in order, but {torn} of its connections span empty space.",
+    Cause.LITTLE_STRUCTURE: "the map is in order, but the data have little structure: {shuffled}.",
+    Cause.TOO_FEW_AXES: "a chain has to wind to fill data of about {data_axes} dimensions, so "
+    "similar rows end up far apart on it.",
+    Cause.TOO_MANY_AXES: "the lattice has more dimensions than the data, which have about "
+    "{data_axes}, so it is crumpled into them.",
+    Cause.TANGLED: "the map is tangled, so similar rows lie in distant patches, and {folded} of "
+    "the rows on folds.",
+    Cause.TWISTED: "the sheet is twisted, so one side of it mirrors the other.",
+    Cause.OUT_OF_ORDER: "the grid's arms are in the wrong order, so they cross where they meet.",
+    Cause.ACROSS_LAYERS: "the {lattice} cuts across the data's layers instead of following them, "
+    "so its neighbours can be far apart in the data.",
+    Cause.MISSHAPEN: "the data have another shape than the sheet, so {torn} of its connections "
+    "join units that do not touch.",
+    Cause.CUT_APART: "the map is cut into {parts} parts, yet {cut} of the rows lie across a cut.",
+    Cause.FEW_ROWS: "{rows} cannot show whether {units:,} units are in order.",
+    Cause.MISSING_VALUES: "most rows lack too many values to show which units are neighbours.",
+    Cause.AGEING: "ageing drops links that the rows do make, which hides folds and fakes tears.",
+}
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _defects(e: Evidence, finite: bool) -> list[str]:
-    torn = e.unwitnessed if finite else e.tears
-    return [
-        name
-        for name, found in (("folded", e.folds), ("torn", torn), ("cut apart", e.severed))
-        if found
-    ]
+def percent(share: float) -> str:
+    if share >= 0.1:
+        return f"{share:.0%}"
+    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
 
 
-def outcome(e: Evidence, finite: bool) -> Outcome:
-    if _defects(e, finite):
-        return Outcome.DEFECTIVE
-    return Outcome.PRESERVED if (finite or e.enough_data) and not e.aged_out else Outcome.UNDECIDED
+def sentence(t: "Topography") -> str:
+    """Why the map has its grade. It follows the grade and a colon."""
+    diagnosis, e = t.diagnosis, t.evidence
+    if (defects := diagnosis.defects) is None:
+        return "neighbours on the map are neighbours in the data, and the other way round."
+    axes = lattice_dimension(t.map.lattice)
+    text = _SENTENCES[diagnosis.cause].format(
+        **{name: percent(share) for name, share in vars(defects).items()},
+        blemishes=_blemishes(t),
+        rows=count(e.distinct_rows, "distinct row" if e.distinct_rows < e.linking_rows else "row"),
+        units=e.units,
+        parts=e.parts,
+        data_axes=diagnosis.data_axes,
+        lattice={1: "chain", 2: "flat map"}.get(axes, f"{axes}-D lattice"),
+        shuffled=_shuffled(t) if diagnosis.cause is Cause.LITTLE_STRUCTURE else "",
+    )
+    # Mending such a map would be wasted work.
+    if diagnosis.grade != Grade.SOUND and has_little_structure(t):
+        return f"{text[:-1]}; the data also have little structure."
+    return text
 
 
-def verdict(e: Evidence, finite: bool) -> str:
-    """A headline, a colon, and what stands behind it. A `finite` set has no sampling error."""
-    findings = _folds(e) + (_finite_tears(e) if finite else _tears(e)) + _cuts(e)
-    if finite:
-        headline = "A finite set"
-        findings.insert(0, f"Φ is exact for these {count(e.rows, 'row')}, which are not a sample.")
-    elif outcome(e, finite) is Outcome.PRESERVED:
-        headline = "Preserved"
-        findings = [f"Φ is 0 for every k on {count(e.rows, 'row')}, with no fold and no tear."]
-        if e.parts > 1:
-            findings.append(f"The data keep the map's {e.parts} parts apart too.")
-    else:
-        *others, last = _defects(e, finite) or ["cannot tell"]
-        headline = " and ".join(filter(None, [", ".join(others), last])).capitalize()
-    text = " ".join(findings + _caveats(e))
-    return f"{headline}: {text if text[0] == 'Φ' else text[0].lower() + text[1:]}"
+def _blemishes(t: "Topography") -> str:
+    e = t.evidence
+    if e.fold_rows:
+        return f"{e.fold_rows:,} of the {count(e.linking_rows, 'row')}"
+    return "a few cuts" if e.severed else count(e.unwitnessed + e.aged_out, "connection")
 
 
-def _folds(e: Evidence) -> list[str]:
-    if not e.folds:
-        return []
-    share = e.fold_rows / e.linking_rows
-    percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
-    return [
-        f"The largest fold spans {e.longest_fold:,} units. In all, {e.fold_rows:,} of the "
-        f"{e.linking_rows:,} rows measured ({percent}) fall on {count(e.folds, 'fold')}."
-    ]
+def _shuffled(t: "Topography") -> str:
+    explained, shuffled = t.variance_beside_shuffled
+    return f"it explains {explained:.0%} of their variance, against {shuffled:.0%} by chance"
 
 
-def _unwitnessed(e: Evidence) -> str:
-    lack = "has no row behind it" if e.unwitnessed == 1 else "have no row behind them"
-    return f"{count(e.unwitnessed, 'connection')} {lack}"
+def remedy(t: "Topography") -> Remedy | None:
+    found = _REMEDIES.get(t.diagnosis.cause)
+    if isinstance(t.map.lattice, Regular):
+        return found
+    # A grown grid has no wide σ to go back to, and has been grown already.
+    return {Remedy.ANNEAL: Remedy.UNFOLD, Remedy.GROW: None}.get(found, found) if found else None
 
 
-def _finite_tears(e: Evidence) -> list[str]:
-    return [f"{_unwitnessed(e)}."] if e.unwitnessed else []
-
-
-def _tears(e: Evidence) -> list[str]:
-    if e.tears:
-        return [f"{_unwitnessed(e)}, which sampling does not explain."]
-    if e.enough_data:
-        return []
-    rows = count(e.distinct_rows, "distinct row" if e.distinct_rows < e.linking_rows else "row")
-    hidden = "The folds are real, but others may be hidden." if e.folds else "Folds may be hidden."
-    if not e.unwitnessed:
-        return [f"No fold or tear shows, but {rows} are under {ROWS_A_UNIT} a unit.", hidden]
-    if e.blurred > e.unwitnessed / 2:
-        cause = "the values are rounded too coarsely"
-    else:
-        cause = f"{rows} {'is' if e.distinct_rows == 1 else 'are'} too few"
-    return [
-        f"{_unwitnessed(e)}, but {cause} to tell a tear from chance, so do not trust "
-        "Φ(0) or Φ below 0, or rank lattices by them.",
-        hidden,
-    ]
-
-
-def _cuts(e: Evidence) -> list[str]:
-    if not e.severed:
-        return []
-    return [
-        f"The map is in {e.parts:,} parts, yet the data make {count(e.severed, 'link')} between "
-        "them. Φ does not count a cut."
-    ]
-
-
-def _caveats(e: Evidence) -> list[str]:
-    caveats = []
-    if e.aged_out:
-        caveats.append(
-            f"Ageing dropped the links of {count(e.aged_out, 'connection')} that rows do witness, "
-            "and Φ below 0 counts them; a higher maximum age keeps them."
-        )
-    if unplaced := e.rows - e.linking_rows:
-        caveats.append(f"Missing values leave {count(unplaced, 'row')} without a link.")
-    if e.idle_units:
-        caveats.append(f"{count(e.idle_units, 'unit')} win{'s' * (e.idle_units == 1)} no row.")
-    return caveats
+def advice(t: "Topography") -> str:
+    found = remedy(t)
+    return found.value if found else _ADVICE.get(t.diagnosis.cause, _USE_IT)

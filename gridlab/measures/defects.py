@@ -1,0 +1,125 @@
+"""How far a map's defects reach, and how many rows stand behind them (Villmann et al., §3.1)."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from gridlab.data.components import spread_indices, spread_sample
+from gridlab.maps.lattice import Lattice
+from gridlab.maps.map import Map
+from gridlab.measures.evidence import Evidence
+from gridlab.measures.links import Links
+from gridlab.measures.phi import Phi
+from gridlab.measures.structure import squared_distances
+
+_LOCAL_STEPS = 2  # a fold is global past this, and past a quarter of a sheet's side
+_LOCAL_ON_A_CHAIN = 4
+_LONG_DETOUR = 3
+_NEAREST_UNITS = 4
+_PROBED_UNITS = 400
+_TWIST_CENTRES, _RING_UNITS, _LEAST_RING = 100, 20, 8
+_FLAT = 0.95  # of a ring's variance in its plane
+_WIDE = 0.4  # twice a triangle's area over its longest side squared; 0.87 if equilateral
+_LEAST_WIDE = 0.08  # of a ring's triangles, or its units lie in too few directions
+
+
+@dataclass(frozen=True)
+class Defects:
+    """Each is a share, from 0 to 1."""
+
+    folded: float  # of the linking rows: on any fold
+    far_folded: float  # on a global fold within one part
+    cut: float  # on a link between parts
+    scattered: float  # of a row's unit's nearest units: those that are as far on the lattice
+    torn: float  # of the connections: without a witness, beyond what chance leaves
+    bridging: float  # with ends that the data join only by a long way, or not at all
+
+    @classmethod
+    def of(cls, map: Map, links: Links, phi: Phi, e: Evidence, hits: np.ndarray) -> "Defects":
+        lattice, pairs = map.lattice, links.pairs[links.alive]
+        shares = links.strengths[links.alive] / max(e.linking_rows, 1)
+        within = _in_one_part(lattice, pairs)
+        connections = max(len(lattice.connections), 1)
+        torn = max(e.tears - e.single_witness, 0) / connections
+        return cls(
+            folded=float(shares[phi.behind(1)].sum()),
+            far_folded=float(shares[within & (phi.spans > _local(lattice))].sum()),
+            cut=float(shares[~within].sum()) if e.severed else 0,
+            scattered=_scattered(map, hits),
+            torn=torn,
+            bridging=min(np.count_nonzero(phi.detours > _LONG_DETOUR) / connections, torn),
+        )
+
+
+def lattice_dimension(lattice: Lattice) -> int:
+    return int(np.count_nonzero(np.ptp(lattice.positions, axis=0)))
+
+
+def _local(lattice: Lattice) -> float:
+    """The longest fold that is local."""
+    if (axes := lattice_dimension(lattice)) == 1:
+        return _LOCAL_ON_A_CHAIN
+    return max(_LOCAL_STEPS, lattice.units ** (1 / axes) / 4)
+
+
+def _in_one_part(lattice: Lattice, pairs: np.ndarray) -> np.ndarray:
+    return lattice.parts[pairs[:, 0]] == lattice.parts[pairs[:, 1]]
+
+
+def _scattered(map: Map, hits: np.ndarray) -> float:
+    """A small table's rows make too few links to show every fold. The weights show the others."""
+    live = np.flatnonzero(hits)
+    if len(live) <= _NEAREST_UNITS:
+        return 0.0
+    probed, weights = spread_sample(live, _PROBED_UNITS), map.scaled_weights
+    squares = squared_distances(weights[probed], weights[live])
+    squares[probed[:, None] == live] = np.inf
+    nearest = live[np.argpartition(squares, _NEAREST_UNITS - 1)[:, :_NEAREST_UNITS]]
+    pairs = np.column_stack([probed.repeat(_NEAREST_UNITS), nearest.ravel()])
+    far = map.lattice.weak_distances(pairs) > _local(map.lattice)
+    return float(np.average(far & _in_one_part(map.lattice, pairs), weights=hits[pairs[:, 0]]))
+
+
+def twist(map: Map, hits: np.ndarray) -> float:
+    """How far the directions around some unit come in another order on a sheet than in the data.
+
+    It is 0 where the order is kept or mirrored as a whole, and 0.5 where it is lost. Folds cannot
+    tell this: a cross with two arms swapped has hardly more of them than one that is right.
+    """
+    parts = map.lattice.parts
+    largest = np.bincount(parts, hits).argmax()
+    live = spread_sample(np.flatnonzero((hits > 0) & (parts == largest)), _PROBED_UNITS)
+    weights, places = map.scaled_weights[live], map.positions[live].astype(float)
+    places = places[:, np.ptp(map.positions, axis=0) > 0]
+    if (size := min(len(live) // 4, _RING_UNITS)) < _LEAST_RING:
+        return 0.0
+    triangles = np.array(list(combinations(range(size), 3)))
+    by_distance = np.argsort(squared_distances(weights, weights))
+    worst = 0.0
+    for centre in spread_indices(len(live), _TWIST_CENTRES):
+        ring = spread_sample(by_distance[centre, len(live) // 4 : len(live) // 2], size)
+        offsets = weights[ring] - weights[centre]
+        variances, axes = np.linalg.eigh(offsets @ offsets.T)
+        if variances[-2:].sum() < _FLAT * variances.sum():
+            continue
+        corners = _directions(axes[:, -2:] * np.sqrt(variances[-2:].clip(0)))[triangles]
+        longest = (np.abs(corners - np.roll(corners, 1, axis=1)) ** 2).max(axis=1)
+        wide = np.abs(_turns(corners)) > _WIDE * longest
+        if wide.mean() >= _LEAST_WIDE:
+            middle = places[by_distance[centre, : _NEAREST_UNITS + 1]].mean(axis=0)
+            on_map = _directions(places[ring] - middle)[triangles[wide]]
+            agreement = _turns(corners[wide]) * _turns(on_map)
+            worst = max(worst, min(np.mean(agreement > 1e-9), np.mean(agreement < -1e-9)))
+    return float(worst)
+
+
+def _directions(points: np.ndarray) -> np.ndarray:
+    """As points on the complex unit circle."""
+    return np.exp(1j * np.arctan2(points[:, 1], points[:, 0]))
+
+
+def _turns(corners: np.ndarray) -> np.ndarray:
+    """Twice each triangle's area: above 0 if its corners run anticlockwise."""
+    first, second, third = corners.T
+    return ((second - first).conj() * (third - first)).imag

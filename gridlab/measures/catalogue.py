@@ -167,3 +167,15 @@ def figures_of(measured: Topography, slow: bool = True) -> Figures:
 
 def details_of(measured: Topography) -> Figures:
     return {key: each.of(measured) for key, each in DETAILS.items()}
+
+
+def nulled(figures: Figures) -> dict[str, float | None]:
+    """As JSON holds them."""
+    return {key: None if math.isnan(value) else value for key, value in figures.items()}
+
+
+def remarks_on(figures: Figures) -> list[str]:
+    """Sentences on figures that are not what their names promise."""
+    if math.isnan(figures.get("topographic_product", 0)):
+        return ["P is undefined, because two units have the same weight."]
+    return []

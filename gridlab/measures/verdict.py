@@ -41,7 +41,7 @@ _ADVICE = {
     Cause.MISSING_VALUES: "Leave out the columns with the most missing values.",
     Cause.AGEING: "Raise the maximum age.",
 }
-_USE_IT = "Use the map. Its trust colouring shows where neighbours mislead."
+TRUST_ADVICE = "Use the map. Its trust colouring shows where neighbours mislead."
 
 _SENTENCES = {
     Cause.LOCAL: "neighbours on the map are neighbours in the data, but for {blemishes}.",
@@ -125,4 +125,4 @@ def remedy(t: "Topography") -> Remedy | None:
 
 def advice(t: "Topography") -> str:
     found = remedy(t)
-    return found.value if found else _ADVICE.get(t.diagnosis.cause, _USE_IT)
+    return found.value if found else _ADVICE.get(t.diagnosis.cause, TRUST_ADVICE)

@@ -2,30 +2,45 @@
 
 import argparse
 import json
-import math
-from typing import Any
 
 from gridlab.data.dataset import Dataset
-from gridlab.measures.catalogue import figures_of
+from gridlab.measures.catalogue import details_of, figures_of, nulled, remarks_on
 from gridlab.measures.topography import Topography
+
+
+def add_details_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--details",
+        action="store_true",
+        help="add the trustworthiness, continuity, variance explained and the data's dimension",
+    )
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the measures as one JSON object")
+    add_details_option(parser)
 
 
-def print_report(data: Dataset, measured: Topography, as_json: bool) -> None:
+def print_report(data: Dataset, measured: Topography, args: argparse.Namespace) -> None:
     figures = figures_of(measured) | {"rows": len(data.values), "features": len(data.features)}
-    report: dict[str, Any] = {key: None if math.isnan(of) else of for key, of in figures.items()}
-    report["enough_data"], verdict = measured.enough_data, measured.verdict
-    if report["topographic_product"] is None:
-        verdict += " P is undefined, because two units have the same weight."
-    if as_json:
-        print(json.dumps(report | {"verdict": verdict, "feature_names": data.features}))
+    if args.details:
+        figures |= details_of(measured)
+    report = nulled(figures) | {"enough_data": measured.enough_data}
+    words = {
+        "grade": measured.grade,
+        "verdict": measured.verdict,
+        "next_step": measured.next_step,
+        "details": " ".join([measured.details, *remarks_on(figures)]),
+    }
+    if args.json:
+        print(json.dumps(report | words | {"feature_names": data.features}))
         return
     for name, value in report.items():
-        text = (
-            "undefined" if value is None else f"{value:.4g}" if isinstance(value, float) else value
-        )
-        print(f"{name.replace('_', ' '):<21}{text}")
-    print(f"\n{verdict}")
+        print(f"{name.replace('_', ' '):<21}{_written(value)}")
+    print(f"\n{words['details']}\n\n{words['verdict']}\nNext: {words['next_step']}")
+
+
+def _written(value: float | None) -> str:
+    if value is None:
+        return "undefined"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

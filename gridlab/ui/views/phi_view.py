@@ -13,6 +13,7 @@ from gridlab.ui.views.painting import curve, pen, to_pixels
 from gridlab.ui.views.plot import Plot
 
 _LEAST_K = 4
+_AXIS_STEP = 1.25
 
 
 def _shown(phi: Phi) -> tuple[np.ndarray, np.ndarray]:
@@ -41,15 +42,21 @@ class PhiView(Plot):
         state.chosen.connect(self.redraw)
         self.show_phi(None)
 
-    def show_phi(self, first: Topography | None, second: Topography | None = None) -> None:
-        self._phi, self._other = (each.phi if each else None for each in (first, second))
+    def show_phi(
+        self,
+        first: Topography | None,
+        other: Phi | None = None,
+        names: tuple[str, str] = ("A", "B"),
+    ) -> None:
+        """One map as bars, and another as a line."""
+        self._phi, self._other, self._names = first.phi if first else None, other, names
         self._sure = first is None or first.enough_data
         k, values = np.hstack(
             [[(-_LEAST_K, _LEAST_K), (0, 0)], *map(_shown, filter(None, (self._phi, self._other)))]
         )
-        top = 1.15 * 1.25 ** np.ceil(
-            np.log(values.max() or 1) / np.log(1.25)
-        )  # in steps, to hold still
+        # The axis grows in steps, so that it holds still while a run plays.
+        steps = np.ceil(np.log(values.max() or 1) / np.log(_AXIS_STEP))
+        top = 1.15 * _AXIS_STEP**steps
         if self._ranges != (ranges := ((k.min() - 0.7, k.max() + 0.7), (0, top))):
             self._ranges = ranges
             self.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
@@ -74,7 +81,7 @@ class PhiView(Plot):
                 shade.setAlphaF(1 if self._sure or bar > 0 else 0.4)
                 chosen = bar == self.state.choices.defect
                 rectangle = QRectF(QPointF(*top_left), QPointF(*bottom_right))
-                rectangle.setWidth(max(rectangle.width() * stride, 2 * chosen))
+                rectangle.setWidth(max(rectangle.width() * stride, 2 if chosen else 0))
                 painter.fillRect(rectangle, QColor(colours.text) if chosen else shade)
         if self._other:
             k, values = _shown(self._other)
@@ -82,7 +89,9 @@ class PhiView(Plot):
                 [np.repeat(k, 2) + np.tile((-0.5, 0.5), len(k)), np.repeat(values, 2)]
             )
             curve(painter, to_pixels(box, steps), pen(colours.unit, 2))
-            paint_notes(painter, area, [("bars: A", colours.text), ("line: B", colours.unit)])
+            bars, line = self._names
+            notes = [(f"bars: {bars}", colours.text), (f"line: {line}", colours.unit)]
+            paint_notes(painter, area, notes)
         elif self._phi and self._phi(0) == 0:
             painter.setPen(QColor(colours.good))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Φ ≡ 0")

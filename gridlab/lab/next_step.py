@@ -1,0 +1,106 @@
+"""The verdict's next step, as a change that a session can make."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gridlab.lab.edits import Retune
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.run import Run
+from gridlab.lab.session import Session
+from gridlab.maps.shapes import format_shape, shape_for
+from gridlab.measures.evidence import ROWS_A_UNIT
+from gridlab.measures.grade import Cause, Diagnosis
+from gridlab.measures.topography import Topography
+from gridlab.measures.verdict import Remedy, remedy
+from gridlab.training.igg_settings import IggSettings
+from gridlab.training.settings import MAX_EPOCHS, TrainingSettings
+from gridlab.training.som_settings import SomSettings
+from gridlab.training.state import State
+
+_LEAST_UNITS = 4
+_WIDER = 1.5
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str  # of its button
+    help: str
+    # A Retune branches off the run. Other settings start a fresh one.
+    change: Retune | TrainingSettings
+    measure: str | None = "topographic_error"  # which should fall; None for the grade alone
+
+    def take(self, session: Session) -> None:
+        """Make the change, with the map as it was kept as a snapshot. Training is yet to come."""
+        run = session.run
+        session.take_snapshot(f"Before “{self.title}”")
+        if isinstance(self.change, Retune):
+            run.edit(self.change)
+        else:
+            experiment = run.experiment.changed(training=self.change)
+            session.replace_run(Run.start(run.data if run.imported else run.prepared, experiment))
+
+
+def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -> Step | None:
+    """The step for the map of `state`, if another run could do better."""
+    asked, units = experiment.training, measured.evidence.units
+    match remedy(measured):
+        case Remedy.ANNEAL if isinstance(state.settings, SomSettings):
+            return _anneal(state)
+        case Remedy.UNFOLD:
+            return _unfold(asked, units)
+        case Remedy.GROW:
+            help = "Let IGG grow as many units into the data's own shape."
+            return Step("Grow instead", help, _grown(asked, units), "phi_tears")
+        case Remedy.OTHER_AXES:
+            return _other_axes(asked, units, measured.diagnosis)
+        case Remedy.FEWER_UNITS:
+            return _fewer_units(asked, measured)
+        case Remedy.JOIN if isinstance(asked, IggSettings) and asked.rule == "paper":
+            help = "Grow again, and cut only connections that are half as long again."
+            wider = asked.changed(disconnect=round(_WIDER * asked.disconnect, 6))
+            return Step("Cut less", help, wider, "parts")
+    return None
+
+
+def _anneal(state: State[Any]) -> Step:
+    used = state.settings
+    usual = SomSettings(shape=used.shape, method=used.method).resolved(state.epoch_samples)
+    assert usual.epochs and usual.sigma_start and usual.sigma_end
+    # σ and ε begin anew only where their first values change.
+    sigma, epsilon = usual.sigma_start, usual.epsilon_start
+    changes = {
+        "epochs": min(state.moment.epoch + usual.epochs, MAX_EPOCHS),
+        "sigma_start": sigma if sigma != used.sigma_start else _WIDER * sigma,
+        "epsilon_start": epsilon if epsilon != used.epsilon_start else _WIDER * epsilon,
+        "sigma_end": usual.sigma_end,
+        "epsilon_end": usual.epsilon_end,
+    }
+    help = f"Train on, on a new branch, with σ falling from {changes['sigma_start']:g} again."
+    return Step("Anneal again", help, Retune(changes=changes))
+
+
+def _grown(asked: TrainingSettings, units: int) -> IggSettings:
+    return IggSettings(max_units=max(units, _LEAST_UNITS), seed=asked.seed)
+
+
+def _unfold(asked: TrainingSettings, units: int) -> Step | None:
+    return None
+
+
+def _other_axes(asked: TrainingSettings, units: int, diagnosis: Diagnosis) -> Step:
+    # A sheet can be looked at, so it is the step up from a chain whatever the data's dimension.
+    shape = shape_for(units, 2 if diagnosis.cause is Cause.TOO_FEW_AXES else diagnosis.data_axes)
+    name = f"a chain of {units:,}" if len(shape) == 1 else format_shape(shape)
+    help = "Train a SOM with about as many units on another lattice."
+    return Step(f"Try {name}", help, SomSettings(shape=shape, seed=asked.seed), "phi0")
+
+
+def _fewer_units(asked: TrainingSettings, measured: Topography) -> Step | None:
+    units = measured.evidence.distinct_rows // ROWS_A_UNIT
+    if units < _LEAST_UNITS:
+        return None
+    help = f"Train again with about one unit for {ROWS_A_UNIT} distinct rows."
+    if isinstance(asked, IggSettings):
+        return Step(f"Try {units:,} units", help, asked.changed(max_units=units), None)
+    shape = shape_for(units, 2)
+    return Step(f"Try {format_shape(shape)}", help, SomSettings(shape=shape, seed=asked.seed), None)

@@ -1,0 +1,42 @@
+"""Values worth trying for a setting, so that a sweep needs no typing."""
+
+from typing import Any, Literal, get_args, get_origin
+
+from gridlab.errors import GridlabError
+from gridlab.lab.experiment import Experiment
+from gridlab.lab.sweep import varied
+from gridlab.lab.sweep_results import group_of
+from gridlab.maps.shapes import format_shape
+
+_FACTORS = (0.3, 0.5, 1, 1.5, 2)
+_SIDE_FACTORS = (0.5, 0.75, 1, 1.5)
+_WITHOUT_A_VALUE = 100  # for a count that is automatic, or off
+
+
+def suggested_values(experiment: Experiment, used: Experiment, name: str) -> str:
+    """Every option, or numbers around the one in `used`, where automatic values are filled in."""
+    group = group_of(used, name)
+    kind, value = type(group).model_fields[name].annotation, getattr(group, name)
+    options = [each for each in (kind, *get_args(kind)) if get_origin(each) is Literal]
+    values: list[Any]
+    if options:
+        values = list(get_args(options[0]))
+    elif kind is bool:
+        values = ["no", "yes"]
+    elif isinstance(value, tuple):
+        shapes = ([max(round(side * factor), 1) for side in value] for factor in _SIDE_FACTORS)
+        values = [format_shape(shape) for shape in shapes]
+    elif isinstance(value, float):
+        values = [f"{value * factor:.2g}" for factor in _FACTORS]
+    else:
+        values = [max(round((value or _WITHOUT_A_VALUE) * factor), 1) for factor in _FACTORS]
+    texts = dict.fromkeys(map(str, values))
+    return ", ".join(text for text in texts if _is_allowed(experiment, name, text))
+
+
+def _is_allowed(experiment: Experiment, name: str, value: str) -> bool:
+    try:
+        varied(experiment, {name: value})
+    except GridlabError:
+        return False
+    return True

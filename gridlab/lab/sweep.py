@@ -26,7 +26,8 @@ from gridlab.training.methods import METHODS
 from gridlab.training.settings import MAX_SEED, TrainingSettings
 from gridlab.training.training_set import TrainingSet
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 DEFAULT_SEEDS = 5
 MOST_RUNS = 10_000

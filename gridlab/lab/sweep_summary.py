@@ -44,7 +44,7 @@ def grades(trials: Sequence[Trial]) -> str:
 
 def conclusion(sweep: Sweep) -> str:
     if len(sweep.trials) < sweep.planned:
-        return f"Cancelled after {len(sweep.trials):,} of {sweep.planned:,} runs, so it names no best."
+        return f"Cancelled after {len(sweep.trials):,} of {sweep.planned:,} runs."
     if compares_lattices(sweep) and len(by_label(sweep.trials)) > 1:
         return recommend(sweep.trials).text
     best = sweep.best_trade_offs()

@@ -4,7 +4,7 @@ import pytest
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError, Interrupted
-from gridlab.lab import lattice_comparison
+from gridlab.lab import lattice_comparison, sweep
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.lattice_comparison import Candidate, Comparison, default_candidates
 from gridlab.lab.lattice_recommendation import recommend
@@ -34,7 +34,7 @@ def test_few_rows_are_right_or_undecided(name, dimensions):
 
 def test_the_lowest_phi_is_not_trusted_where_few_rows_hide_folds():
     tried = trials(generate("swiss-roll-10d", 1500), default_candidates(20_000))
-    assert min(tried, key=lambda trial: trial.phi(0)).candidate.dimensions == 1
+    assert Candidate.of(min(tried, key=lambda trial: trial.figures["phi0"])).dimensions == 1
     assert recommend(tried).candidate is None
 
 
@@ -63,7 +63,7 @@ def test_large_data_are_all_measured_on_one_sample(monkeypatch):
     seen = []
     monkeypatch.setattr(lattice_comparison, "MOST_ROWS", 1000)
     monkeypatch.setattr(
-        lattice_comparison, "topography", lambda *args: seen.append(args[1]) or topography(*args)
+        sweep, "topography", lambda *args, **more: seen.append(args[1]) or topography(*args, **more)
     )
     for _ in range(2):
         trials(generate("square", 3000), SMALL)

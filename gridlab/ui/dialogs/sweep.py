@@ -93,8 +93,8 @@ class SweepDialog(QDialog):
         bar = QHBoxLayout()
         label = QLabel("&Plot")
         label.setBuddy(self.measure)
-        for widget in (label, self.measure):
-            bar.addWidget(widget)
+        bar.addWidget(label)
+        bar.addWidget(self.measure)
         bar.addWidget(self.progress, 1)
         bar.addStretch()
         for widget in (self.earlier, self.delete_button, self.figure_button, self.table_button):
@@ -147,7 +147,7 @@ class SweepDialog(QDialog):
         self._trials.append(trial)
 
     def _catch_up(self, _: float) -> None:
-        """Draw the new runs. A long sweep is drawn a fiftieth at a time, to keep the window free."""
+        """Draw the new runs. Many are drawn a fiftieth at a time, to keep the window free."""
         if self._plan and len(self._trials) > self.progress.value() + self._plan.runs // 50:
             self.progress.setValue(len(self._trials))
             self.sweep = self._plan.result(self._trials)

@@ -28,7 +28,9 @@ class SweepForm(QWidget):
         self.seeds = QSpinBox()
         self.seeds.setRange(1, 100)
         self.seeds.setValue(DEFAULT_SEEDS)
-        self.seeds.setToolTip(f"Runs for each value, from seed {frame.experiment.training.seed} up.")
+        self.seeds.setToolTip(
+            f"Runs for each value, from seed {frame.experiment.training.seed} up."
+        )
         self.details = QCheckBox("&More measures")
         self.details.setToolTip(
             tooltip(

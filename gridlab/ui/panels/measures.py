@@ -224,7 +224,9 @@ class PhiPane(Pane):
 
             def measure(_: Workbench) -> verdict.Before:
                 rows, age = after.values, after.max_age
-                return verdict.Before.of(topography(attempt.earlier, rows, age, finite=after.finite))
+                return verdict.Before.of(
+                    topography(attempt.earlier, rows, age, finite=after.finite)
+                )
 
             def show(before: verdict.Before) -> None:
                 attempt.before = before if attempt.after is after else None
@@ -284,7 +286,8 @@ class HistoryPane(Pane):
     def refresh(self, display: Display) -> None:
         kinds = [each.state.settings.kind for each in (display.frame, display.rival) if each]
         own = [measure for kind in kinds for measure in METHODS[kind].measures]
-        self._titles = {each.key: each.title for each in (*MEASURES.values(), *own)}
+        self._titles = {key: each.title for key, each in MEASURES.items()}
+        self._titles |= {each.key: each.title for each in own}
         names, progress, state = self._names(), display.progress, display.frame.state
         self.view.show_history(progress.records, display.rival_records, names, progress.epochs)
         self.view.show_epoch(state.progress)

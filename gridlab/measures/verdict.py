@@ -35,7 +35,7 @@ _REMEDIES = {
     Cause.FEW_ROWS: Remedy.FEWER_UNITS,
 }
 _ADVICE = {
-    Cause.NONE: "Nothing needs mending.",
+    Cause.NONE: "Use the map: its neighbours are those of the data.",
     Cause.UNSETTLED: "Use the map, but do not rank maps by Φ(0).",
     Cause.LITTLE_STRUCTURE: "Read no groups into this map, and try other columns.",
     Cause.MISSING_VALUES: "Leave out the columns with the most missing values.",
@@ -85,7 +85,7 @@ def sentence(t: "Topography") -> str:
     """Why the map has its grade. It follows the grade and a colon."""
     diagnosis, e = t.diagnosis, t.evidence
     if (defects := diagnosis.defects) is None:
-        return "neighbours on the map are neighbours in the data, and the other way round."
+        return f"Φ is 0 for every k on {count(e.rows, 'row')}, with no fold and no tear."
     axes = lattice_dimension(t.map.lattice)
     text = _SENTENCES[diagnosis.cause].format(
         **{name: percent(share) for name, share in vars(defects).items()},

@@ -6,6 +6,8 @@ from PyQt6 import sip
 from PyQt6.QtCore import QPointF
 from PyQt6.QtWidgets import QFileDialog
 
+from gridlab import generate
+from gridlab.lab.sweep_results import fingerprint
 from gridlab.ui.dialogs.sweep import SweepDialog
 from gridlab.ui.views.painting import to_pixels
 from tests.ui.user import write_table
@@ -55,8 +57,8 @@ def test_sigma_is_swept_opened_exported_and_saved_by_mouse(user, launch, tmp_pat
         user.click(button)
         user.give_path(tmp_path / name)
         assert not user.dialogs(QFileDialog)
-    texts = {each.text for each in ElementTree.parse(tmp_path / "s.svg").iterfind(".//{*}text")}
-    assert {"Quantization error", "ringed: the best trade-offs"} <= texts
+    text = " ".join(" ".join(ElementTree.parse(tmp_path / "s.svg").getroot().itertext()).split())
+    assert "Quantization error" in text and "ringed: the best trade-offs" in text
     assert len(pd.read_csv(tmp_path / "s.csv")) == 10
 
     found = dialog.sweep
@@ -98,13 +100,11 @@ def test_the_lattices_are_compared_at_once_and_a_curve_opens_its_run(user):
 
 def test_a_run_of_other_data_is_not_opened_on_these(user):
     user.som(shape="4x4")
-    swept(user, opened(user), seeds=1).close()
-    user.pick(user.window.experiment.source, "Square")
-    dialog = opened(user)
-    if dialog.sweep:
-        click_run(user, dialog.plot, 0)
-        assert "no longer holds" in user.answer()
-    assert user.frame.data.name == "Square"
+    dialog = swept(user, opened(user), seeds=1)
+    dialog.sweep = dialog.sweep.changed(fingerprint=fingerprint(generate("square")))
+    click_run(user, dialog.plot, 0)
+    assert "no longer holds" in user.answer()
+    assert user.frame.untrained
 
 
 @pytest.mark.parametrize(("text", "told"), [("1, <b>", "<b>"), ("", "list of values")])

@@ -14,7 +14,7 @@ from gridlab.measures.topography import Topography
 from gridlab.measures.verdict import Remedy, remedy
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.settings import MAX_EPOCHS, TrainingSettings
-from gridlab.training.som_settings import SomSettings
+from gridlab.training.som_settings import COARSE_TO_FINE, SomSettings
 from gridlab.training.state import State
 
 _LEAST_UNITS = 4
@@ -45,7 +45,7 @@ def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -
     asked, units = experiment.training, measured.evidence.units
     match remedy(measured):
         case Remedy.ANNEAL if isinstance(state.settings, SomSettings):
-            return _anneal(state)
+            return _anneal(asked, state)
         case Remedy.UNFOLD:
             return _unfold(asked, units)
         case Remedy.GROW:
@@ -62,19 +62,23 @@ def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -
     return None
 
 
-def _anneal(state: State[Any]) -> Step:
+def _anneal(asked: TrainingSettings, state: State[Any]) -> Step:
     used = state.settings
+    if used.method == COARSE_TO_FINE:  # its σ is wide only while its lattice is small
+        afresh = SomSettings(shape=used.shape, lattice=used.lattice, wrapped=used.wrapped)
+        help = "Train the same lattice afresh, from a wide σ."
+        return Step("Anneal again", help, afresh.changed(seed=asked.seed))
     usual = SomSettings(shape=used.shape, method=used.method).resolved(state.epoch_samples)
-    assert usual.epochs and usual.sigma_start and usual.sigma_end
-    # σ and ε begin anew only where their first values change.
-    sigma, epsilon = usual.sigma_start, usual.epsilon_start
+    assert usual.epochs
     changes = {
         "epochs": min(state.moment.epoch + usual.epochs, MAX_EPOCHS),
-        "sigma_start": sigma if sigma != used.sigma_start else _WIDER * sigma,
-        "epsilon_start": epsilon if epsilon != used.epsilon_start else _WIDER * epsilon,
         "sigma_end": usual.sigma_end,
         "epsilon_end": usual.epsilon_end,
     }
+    # σ and ε begin anew only where their first values change.
+    for name in ("sigma_start", "epsilon_start"):
+        value = getattr(usual, name)
+        changes[name] = _WIDER * value if value == getattr(used, name) else value
     help = f"Train on, on a new branch, with σ falling from {changes['sigma_start']:g} again."
     return Step("Anneal again", help, Retune(changes=changes))
 
@@ -84,6 +88,9 @@ def _grown(asked: TrainingSettings, units: int) -> IggSettings:
 
 
 def _unfold(asked: TrainingSettings, units: int) -> Step | None:
+    if isinstance(asked, IggSettings) and asked.rule == "paper":
+        help = "Grow again by the automatic rule, which lays the units out along the data."
+        return Step("Unfold", help, _grown(asked, units))
     return None
 
 

@@ -155,7 +155,7 @@ class Plan:
         yield from side_by_side(run, list(product(range(self.seeds), self.variants)))
 
     def _training_set(self, experiment: Experiment, values: np.ndarray) -> TrainingSet:
-        prepared = PreparedData.of(self.data, experiment.scaling)
+        prepared = PreparedData.of(self.data, experiment)
         if values is self.data.values:
             return prepared.rows
         return TrainingSet.within(values, prepared.transform)

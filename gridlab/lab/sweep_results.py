@@ -19,7 +19,8 @@ from gridlab.measures.catalogue import details_of, figures_of, nulled
 from gridlab.measures.grade import Grade
 from gridlab.measures.phi import Phi
 from gridlab.measures.topography import Topography
-from gridlab.training.settings import Settings, TrainingSettings
+from gridlab.settings import Settings
+from gridlab.training.settings import TrainingSettings
 
 _FINGERPRINT_ROWS = 1000
 _CURVE_POINTS = 60  # on each side; they thin out with |k|

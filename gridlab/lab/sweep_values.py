@@ -10,7 +10,8 @@ from gridlab.maps.shapes import format_shape
 
 _FACTORS = (0.3, 0.5, 1, 1.5, 2)
 _SIDE_FACTORS = (0.5, 0.75, 1, 1.5)
-_WITHOUT_A_VALUE = 100  # for a count that is automatic, or off
+_OPEN_NUMBER = 0.1
+_COUNTS = (3, 10, 30, 100, 300)  # for a count that is left open, or off
 
 
 def suggested_values(experiment: Experiment, used: Experiment, name: str) -> str:
@@ -26,10 +27,12 @@ def suggested_values(experiment: Experiment, used: Experiment, name: str) -> str
     elif isinstance(value, tuple):
         shapes = ([max(round(side * factor), 1) for side in value] for factor in _SIDE_FACTORS)
         values = [format_shape(shape) for shape in shapes]
-    elif isinstance(value, float):
-        values = [f"{value * factor:.2g}" for factor in _FACTORS]
+    elif float in (kind, *get_args(kind)):
+        values = [f"{(value or _OPEN_NUMBER) * factor:.2g}" for factor in _FACTORS]
+    elif value:
+        values = [max(round(value * factor), 1) for factor in _FACTORS]
     else:
-        values = [max(round((value or _WITHOUT_A_VALUE) * factor), 1) for factor in _FACTORS]
+        values = list(_COUNTS)
     texts = dict.fromkeys(map(str, values))
     return ", ".join(text for text in texts if _is_allowed(experiment, name, text))
 

@@ -15,7 +15,6 @@ from gridlab import (
     load_example,
     topography,
 )
-from gridlab.lab.importing import imported_run
 from gridlab.lab.next_step import next_step
 from gridlab.lab.papers.gallery import entry_named
 from gridlab.measures.catalogue import MEASURES
@@ -69,8 +68,13 @@ def cross_grid(swapped):
 
 
 def crossed(seed):
-    experiment = Experiment(training=IggSettings(rule="paper", seed=seed))
-    return Session(imported_run(cross_grid(True), generate("cross", 8000, seed), experiment))
+    """A run under the paper's rule that has ended on the cross with two arms swapped."""
+    settings = IggSettings(rule="paper", max_units=4, seed=seed)
+    session = trained(generate("cross", 8000, seed), settings)
+    run, map = session.run, cross_grid(swapped=True)
+    weights = run.prepared.transform.inward(map.weights)
+    run.state = replace(run.state, lattice=map.lattice, weights=weights, errors=np.zeros(144))
+    return session
 
 
 CASES = {
@@ -79,6 +83,7 @@ CASES = {
     "chain": (som("square", shape=(64,), sigma_end=0.5), Cause.TOO_FEW_AXES, "Try 8×8"),
     "block": (som("square", shape=(4, 4, 4)), Cause.TOO_MANY_AXES, "Try 8×8"),
     "few rows": (som("square", 100, shape=(16, 16)), Cause.FEW_ROWS, "Try 5×5"),
+    "crossed": (crossed, Cause.OUT_OF_ORDER, "Unfold"),
     "shreds": (shreds, Cause.CUT_APART, "Cut less"),
     "corners": (som("cross", shape=(10, 10)), Cause.GAPS, "Grow instead"),
 }

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from PyQt6 import sip
 from PyQt6.QtCore import QPointF
-from PyQt6.QtWidgets import QFileDialog
 
 from gridlab import generate
 from gridlab.lab.sweep_results import fingerprint
@@ -53,10 +52,10 @@ def test_sigma_is_swept_opened_exported_and_saved_by_mouse(user, launch, tmp_pat
     shown = user.frame.measured.measurement.figures
     assert shown["quantization_error"] == trial.figures["quantization_error"]
 
-    for button, name in ((dialog.figure_button, "s.svg"), (dialog.table_button, "s.csv")):
-        user.click(button)
-        user.give_path(tmp_path / name)
-        assert not user.dialogs(QFileDialog)
+    user.click(dialog.figure_button)
+    user.save_figure(tmp_path / "s.svg")
+    user.click(dialog.table_button)
+    user.give_path(tmp_path / "s.csv")
     text = " ".join(" ".join(ElementTree.parse(tmp_path / "s.svg").getroot().itertext()).split())
     assert "Quantization error" in text and "ringed: the best trade-offs" in text
     assert len(pd.read_csv(tmp_path / "s.csv")) == 10

@@ -40,6 +40,7 @@ _HOMES = {
     "read_source": "data.read",
     "read_text": "data.read",
     "recommend": "lab.lattice_recommendation",
+    "sweep": "lab.sweep",
     "topographic_product": "measures.product",
     "topography": "measures.topography",
 }

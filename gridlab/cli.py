@@ -14,6 +14,7 @@ from gridlab.version import __version__
 COMMANDS = {
     "train": "train a map without a window, print its measures, and save the session",
     "measure": "print the measures of a session's map, or of one trained elsewhere",
+    "sweep": "train over several values of one or two settings and several seeds",
     "place": "put the rows of another file on a trained map",
     "export": "write a session's results in formats that other tools open",
     "reproduce": "run the papers' experiments and print the results beside theirs",

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
             else Experiment.of(max_age=args.max_age).max_age
         )
     measured = topography(map, data.values, max_age, finite=data.finite)
-    print_report(data, measured, args.json)
+    print_report(data, measured, args)
 
 
 def _foreign(args: argparse.Namespace) -> tuple[Map, Dataset, None]:

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
         _check_output(args)  # a window may have saved there meanwhile
         session.save(args.output)
     write_exports(run, exports)
-    print_report(session.data, run.topography(), args.json)
+    print_report(session.data, run.topography(), args)
 
 
 def _check_output(args: argparse.Namespace) -> None:

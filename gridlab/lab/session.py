@@ -18,6 +18,7 @@ from gridlab.lab.run import Run
 from gridlab.lab.snapshot import Snapshot, method_of, traits_of
 from gridlab.lab.storage import referred_data, session_file
 from gridlab.lab.storage.archive import DOCUMENT, contents_of
+from gridlab.lab.sweep_results import Sweep
 from gridlab.maps.map import Map
 
 SUFFIX = ".gridlab"
@@ -35,11 +36,13 @@ class Session:
         rival: Run | None = None,
         snapshots: Sequence[Snapshot] = (),
         view: dict[str, Any] | None = None,
+        sweeps: Sequence[Sweep] = (),
     ) -> None:
         self.run = run
         self.rival = rival  # a second run that plays beside the first
         self.snapshots = list(snapshots)
         self.view = view or {}  # the window's own choices, as JSON
+        self.sweeps = list(sweeps)
         self._files: dict[Path, object] = {}  # what each held when it was opened or saved
 
     @classmethod
@@ -87,7 +90,7 @@ class Session:
 
     @property
     def _contents(self) -> session_file.Contents:
-        return session_file.Contents(self.run, self.rival, self.snapshots, self.view)
+        return session_file.Contents(self.run, self.rival, self.snapshots, self.view, self.sweeps)
 
     def runs(self) -> list[Run]:
         return self._contents.runs()

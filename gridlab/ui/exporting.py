@@ -57,6 +57,12 @@ class Exporting:
 
         self._ask_path(kind, EXPORTS[kind].suffixes, write)
 
+    def table(self, name: str, write: Callable[[Path], None], over: QWidget) -> None:
+        def chosen(path: Path) -> None:
+            self._write(path, lambda _: write(path))
+
+        self._ask_path(name, EXPORTS["rows"].suffixes, chosen, over)
+
     def place(self) -> None:
         def write(paths: list[Path], output: Path) -> None:
             self._write(output, lambda run: place(run, paths, output))

@@ -39,6 +39,7 @@ def _has_begun(display: Display) -> bool:
 class WindowCommands(NamedTuple):
     show_gallery: Do
     show_lattices: Do
+    show_sweep: Do
     show_help: Callable[..., object]
     take_snapshot: Do
     toggle_rival: Do
@@ -308,6 +309,13 @@ class Menus:
             "Train lattices of several dimensions and compare their Φ.",
             self._commands.show_lattices,
             "Ctrl+L",
+            lambda d: not d.absent,
+        )
+        add(
+            "Sweep &a Setting…",
+            "Try several values of one or two settings, each over several seeds.",
+            self._commands.show_sweep,
+            "Ctrl+Shift+L",
             lambda d: not d.absent,
         )
 

@@ -25,6 +25,7 @@ _TOOLS = [
     ("Swap", "Swap", "swap"),
     ("Gallery", "Gallery", "gallery"),
     ("Which Lattice Fits My Data?", "Lattices", "lattices"),
+    ("Sweep a Setting", "Sweep", "sweep"),
 ]
 
 

@@ -8,7 +8,6 @@ from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QMainWindow
 
-from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
 from gridlab.ui import docking
 from gridlab.ui.dialogs.compare import CompareDialog
@@ -94,7 +93,7 @@ class MainWindow(QMainWindow):
         self.grid = GridPane(state, self._rival_state)
         self.planes = PlanesPane(state, self._rival_state)
         self.picture = PicturePane(state, self._rival_state, lambda: exporting.result("picture"))
-        self.phi = PhiPane(state, self.show_help)
+        self.phi = PhiPane(state, worker, self.show_help)
         self.history = HistoryPane(state, self.transport.seek)
         self.clusters = ClustersPane(
             state, lambda value: self.experiment.change("coarseness", value)
@@ -113,7 +112,8 @@ class MainWindow(QMainWindow):
     def _build_menus(self) -> Menus:
         commands = WindowCommands(
             self.show_gallery,
-            self.show_lattices,
+            lambda: self.show_sweep(lattices=True),
+            lambda: self.show_sweep(),
             self.show_help,
             self.snapshots.take,
             self.toggle_rival,
@@ -265,26 +265,12 @@ class MainWindow(QMainWindow):
         dialog.chosen.connect(self.documents.open_entry)
         open_dialog(dialog, modal=False)
 
-    def show_lattices(self) -> None:
-        from gridlab.ui.dialogs.lattices import LatticeDialog
+    def show_sweep(self, lattices: bool = False) -> None:
+        from gridlab.ui.dialogs.sweep import SweepDialog
 
-        if not (display := self.display):
-            return
-
-        def run(bench: Workbench, experiment: Experiment) -> None:
-            if bench.session is display.session:
-                bench.session.replace_run(Run.start(display.frame.data, experiment))
-                bench.player.finish()
-
-        dialog = LatticeDialog(self, display.frame.data, display.frame.experiment)
-        dialog.chosen.connect(
-            lambda experiment: self.worker.submit(
-                lambda bench: run(bench, experiment), "Opening the run"
-            )
-        )
-        dialog.exported.connect(self.exporting.picture)
-        open_dialog(dialog, modal=False)
-        dialog.start()
+        if self.display:
+            dialog = SweepDialog(self, self.display, self.worker, self.exporting, lattices)
+            open_dialog(dialog, modal=False)
 
     def _compare(self, named: Sequence[tuple[str, Frame]]) -> None:
         dialog = CompareDialog(self, named, self.state.choices)

@@ -246,6 +246,7 @@ class Workbench:
             *tips,
             *(run.first for run in runs),
             *((each, each.name, each.note) for each in session.snapshots),
+            *session.sweeps,
         )
 
     @property
@@ -270,6 +271,7 @@ class Workbench:
             progress=self._progress(),
             rival_records=tuple(history.records(rival)) if rival else (),
             snapshots=self.cards.of(session.snapshots),
+            sweeps=tuple(session.sweeps),
             playing=playing,
             finished=self.player.finished,
             at_rest=at_rest,

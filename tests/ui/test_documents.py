@@ -21,7 +21,7 @@ from gridlab.lab.exports.kinds import EXPORTS
 from gridlab.progress import check_interrupted, report
 from gridlab.ui.dialogs.foreign_map import ForeignMapDialog
 from gridlab.ui.dialogs.gallery import GalleryDialog
-from gridlab.ui.dialogs.lattices import LatticeDialog
+from gridlab.ui.dialogs.sweep import SweepDialog
 from gridlab.ui.messages import log_file, start_log
 from gridlab.workbench.autosave import AUTOSAVE
 from tests.ui.user import LEFT, Modifier, write_table
@@ -180,7 +180,7 @@ def test_a_gallery_entry_and_a_compared_lattice_open_in_the_window(user):
     assert {"A", "Z"} <= set(" ".join(user.frame.texts.values()).split())
 
     user.press("Which Lattice Fits My Data?")
-    dialog = user.dialog(LatticeDialog)
+    dialog = user.dialog(SweepDialog)
     user.wait(dialog.start_button.isEnabled)
     chain = dialog.table.topLevelItem(0)
     for item in (chain, chain.child(0)):

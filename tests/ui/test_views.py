@@ -288,7 +288,7 @@ def test_help_opens_and_every_control_has_a_tooltip(user):
     assert len(own) > 30
     assert [each for each in own if not each.toolTip()] == []
     user.press("Reading Φ")
-    assert "Cannot tell" in user.dialog(HelpDialog).page.toPlainText()
+    assert "Undecided" in user.dialog(HelpDialog).page.toPlainText()
 
 
 def test_the_window_fits_a_small_screen_with_anything_open(analyst):

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 from gridlab.data.warps import Warp
 from gridlab.lab.edits import Edit
 from gridlab.lab.experiment import Experiment
+from gridlab.lab.sweep_results import Sweep
 from gridlab.lab.timeline import Mark
 from gridlab.training.methods import MethodSettings
 from gridlab.training.schedule import Schedule
@@ -114,3 +115,4 @@ class Document(Stored):
     rival: Count | None
     snapshots: list[StoredSnapshot]
     view: dict[str, Any]
+    sweeps: list[Sweep] = []

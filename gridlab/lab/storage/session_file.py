@@ -36,6 +36,7 @@ from gridlab.lab.storage.schema import (
     StoredSnapshot,
     require,
 )
+from gridlab.lab.sweep_results import Sweep
 
 _side_files: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
@@ -45,6 +46,7 @@ class Contents(NamedTuple):
     rival: Run | None
     snapshots: list[Snapshot]
     view: dict[str, Any]
+    sweeps: list[Sweep]
 
     def runs(self) -> list[Run]:
         runs = [self.run, self.rival, *(snapshot.run for snapshot in self.snapshots)]
@@ -99,6 +101,7 @@ def write(path: Path, contents: Contents, data_folder: Path | None) -> None:
             for each in contents.snapshots
         ],
         view=contents.view,
+        sweeps=contents.sweeps,
     )
     write_archive(path, document.model_dump(), arrays)
 
@@ -155,7 +158,11 @@ def read(path: Path) -> Contents:
             for each in document.snapshots
         ]
         return Contents(
-            runs[0], runs[document.rival] if document.rival else None, snapshots, document.view
+            runs[0],
+            runs[document.rival] if document.rival else None,
+            snapshots,
+            document.view,
+            document.sweeps,
         )
 
 
@@ -166,7 +173,9 @@ def handiwork(path: Path) -> str | None:
             document = _document(archive, path)
     except GridlabError:
         return "a session that this gridlab cannot read"
-    return "snapshots" if document.snapshots else None
+    if document.snapshots:
+        return "snapshots"
+    return "sweeps" if document.sweeps else None
 
 
 def _document(archive: Archive, path: Path) -> Document:

@@ -66,7 +66,7 @@ class CompareDialog(QDialog):
         layout.setRowStretch(1, 3)
         show_pair(self.inputs, frames, names)
         show_pair(self.grids, frames, names)
-        self.report.show_measures([frame.measured for frame in frames])
+        self.report.show_frames(frames)
 
         first, second = map(_facts, frames)
         # What only one of two methods has is no difference between them.

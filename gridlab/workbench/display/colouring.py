@@ -18,6 +18,7 @@ _TITLES = {
     "hits": "Hits",
     "error": "Error",
     "phi": "Share of Φ(0)",
+    "trust": "Trust",
     "cluster": "Cluster",
     "position": "Position",
 }
@@ -95,6 +96,9 @@ def colouring(key: str, data: Dataset, map: Map, measured: Measured | None) -> C
     topography = measured.measurement.topography
     if kind == "hits":
         return _quantity(key, "Rows won", measured.hits, units)
+    if kind == "trust":
+        trust = _padded(topography.unit_trust, units)
+        return Colouring(key, "Neighbours that can be trusted", trust, (0.0, 1.0))
     if kind == "error":
         errors = _means(topography.placement.winners, topography.placement.errors, units)
         return _quantity(key, f"Mean distance of rows{_scaled(map)}", errors, units)

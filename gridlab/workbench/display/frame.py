@@ -10,6 +10,7 @@ import numpy as np
 from gridlab.data.dataset import Dataset
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.grid_geometry import grid_geometry
+from gridlab.lab.sweep_results import Sweep
 from gridlab.lab.timeline import Branch, Mark
 from gridlab.maps.map import Map
 from gridlab.measures.catalogue import Figures
@@ -138,6 +139,7 @@ class Display:
     progress: Progress
     rival_records: tuple[Figures, ...]
     snapshots: tuple[SnapshotCard, ...]
+    sweeps: tuple[Sweep, ...]
     playing: bool
     finished: bool
     at_rest: bool  # nothing is left to train or to measure

@@ -75,6 +75,8 @@ class Measurer:
 
     def _take(self, measurement: Measurement, choices: Choices) -> None:
         data = self._run.data
+        if measurement.rows is None and not self._run.untrained:
+            measurement.topography.verdict  # noqa: B018  (worked out here, not by the window)
         rows = shown_rows(data) if measurement.rows is None else measurement.rows
         measured = Measured(measurement, data, rows, pixel_units(data, measurement.map))
         if valid_colouring(data, measurement.state.settings, choices.colour) == "cluster":

@@ -48,7 +48,31 @@ class ReadOptions(BaseModel):
         "NA, ? and their kin always do.",
     )
     column_missing: dict[str, list[str]] = Field(
-        default={}, description="Codes that mean a missing value in one column only."
+        default={},
+        description="Codes that mean a missing value in one column only. With none, even "
+        "evident codes are numbers there.",
+    )
+    keep_codes: bool = Field(
+        default=False,
+        description="Take evident missing codes, such as a lone -9999, as numbers.",
+    )
+    drop_limits: bool = Field(
+        default=False,
+        description="Take detection limits, such as <0.5, as missing. Otherwise <x is x/2, and >x "
+        "is x.",
+    )
+    keep_footer: bool = Field(
+        default=False, description="Take the notes below a table as rows without values."
+    )
+    keep_spillover: bool = Field(default=False, description="Do not compensate an FCS file.")
+    format: str | None = Field(
+        default=None,
+        description="The file's format, where its name does not tell: such as text, libsvm, or "
+        "image for an array of height × width × bands.",
+    )
+    transpose: bool = Field(
+        default=False,
+        description="The file's columns are the rows, as in many tables of spectra or genes.",
     )
     leave_out: str | None = Field(
         default=None,
@@ -73,8 +97,9 @@ class ReadOptions(BaseModel):
     )
     sheet: str | None = Field(
         default=None,
-        description="The sheet of a workbook, or the array of an .npz file, by name or by its "
-        "number from 1. By default, the first that holds a table of numbers.",
+        description="The sheet of a workbook, the array of an .npz or .mat file, or the file in a "
+        "zip, by name or by its number from 1. By default, the first that holds a table of "
+        "numbers.",
     )
     bands: list[PositiveInt] = Field(
         default=[],

@@ -3,38 +3,34 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.leaving_out import without, without_like
 from gridlab.data.options import ReadOptions
-from gridlab.data.readers import arrays, delimited, parquet, sheets
+from gridlab.data.readers import delimited
 from gridlab.data.readers.assemble import assemble
+from gridlab.data.readers.bands import Raster
 from gridlab.data.readers.bundled import read_bundled
+from gridlab.data.readers.formats import FORMATS, format_of, read_file
 from gridlab.data.readers.images import assemble_image
 from gridlab.data.readers.matching import assemble_like
-from gridlab.data.readers.raster import IMAGE_SUFFIXES, Raster, read_raster, scene_prefix
+from gridlab.data.readers.raster import ARRAY_SUFFIXES, scene_prefix, stacked
 from gridlab.data.readers.roles import Choice, choose_roles
 from gridlab.data.readers.table import Table
+from gridlab.data.readers.transposing import transposed
 from gridlab.data.source import Source, checksum
 from gridlab.errors import GridlabError
 from gridlab.progress import report, stage, watched
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-MAX_FILE_BYTES = 8 << 30
-# The reader of each suffix. A file with any other suffix is read as text.
-_READERS = {
-    **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".data"], delimited.read),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], sheets.read),
-    **dict.fromkeys([".parquet", ".pq"], parquet.read),
-    **dict.fromkeys([".npy", ".npz"], arrays.read),
-}
-SUFFIXES = (*_READERS, *IMAGE_SUFFIXES)
 # The options that decide how a file is cut into columns; the others apply afterwards.
-LAYOUT_OPTIONS = {"separator", "decimal", "header", "sheet"}
+LAYOUT_OPTIONS = {"separator", "decimal", "header", "sheet", "format", "transpose"}
+LAYOUT_OPTIONS |= {"keep_footer", "keep_spillover"}
 
 
 class ReadWarning(UserWarning):
@@ -80,7 +76,8 @@ def read_like(paths: Paths, trained: Dataset, **options: Any) -> Dataset:
     """
     files = _absolute(paths)
     before = trained.source or Source()
-    carried = {"nodata"} | (LAYOUT_OPTIONS if files == before.paths else set())
+    carried = {"nodata", "keep_codes", "drop_limits", "keep_spillover"}
+    carried |= LAYOUT_OPTIONS if files == before.paths else set()
     kept = {name: value for name, value in before.options.given().items() if name in carried}
     loaded = load(Source(files, ReadOptions.of(**kept | options)))
     mark = None if loaded.source.options.decimal else before.options.decimal
@@ -105,7 +102,9 @@ class Loaded:
 
     @property
     def name(self) -> str:
-        stems = [path.stem for path in self.source.paths]
+        packed = FORMATS["packed"].suffixes.split()
+        files = [Path(p.stem) if p.suffix.lower() in packed else p for p in self.source.paths]
+        stems = [file.stem for file in files]
         if not stems:
             return self.source.example or "pasted table"
         return (len(stems) > 1 and scene_prefix(stems).rstrip("_")) or stems[0]
@@ -125,7 +124,11 @@ class Loaded:
         else:
             choices = choices or self.choices()
             # `read_like` looks the codes up by name, so numbers and ranges are spelled out.
-            codes = {choice.column.name: choice.codes for choice in choices if choice.codes}
+            codes = {
+                choice.column.name: [*(choice.codes or []), *choice.column.codes]
+                for choice in choices
+                if choice.codes is not None or choice.column.codes
+            }
             source = self.using(self.source.options.model_copy(update={"column_missing": codes}))
             data = assemble(self.content, choices, source.source, self.name)
         report(1)
@@ -133,44 +136,60 @@ class Loaded:
 
 
 def load(source: Source) -> Loaded:
+    content: Table | Raster
     if source.example is not None:
-        return Loaded(read_bundled(source.example), source)
-    if source.text is not None:
-        return Loaded(delimited.read_pasted(source.text, source.options), source)
-    if not source.paths:
+        content = read_bundled(source.example)
+    elif source.text is not None:
+        content = delimited.read_pasted(source.text, source.options)
+    elif not source.paths:
         raise GridlabError("No file was given.")
-    try:
-        content = _read_files(source.paths, source.options)
-        return Loaded(content, replace(source, checksum=checksum(source.paths)))
-    except OSError as error:
-        name = error.filename or source.paths[0]
-        raise GridlabError(f"Cannot read {name}: {error.strerror or error}.") from error
-    except MemoryError:
-        raise GridlabError(f"There is not enough memory to read {source.paths[0].name}.") from None
+    else:
+        try:
+            content = _read_files(source.paths, source.options)
+            source = replace(source, checksum=checksum(source.paths))
+        except OSError as error:
+            name = error.filename or source.paths[0]
+            raise GridlabError(f"Cannot read {name}: {error.strerror or error}.") from error
+        except MemoryError:
+            name = source.paths[0].name
+            raise GridlabError(f"There is not enough memory to read {name}.") from None
+    if source.options.transpose and isinstance(content, Table):
+        content = transposed(content)
+    return Loaded(content, source)
 
 
-def is_image(path: Path) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES
+def read_raster(source: Source) -> Raster:
+    """The chosen bands of an image that has been read before."""
+    with stage(0, 0):
+        raster = _read_files(source.paths, source.options)
+    if not isinstance(raster, Raster):
+        raise GridlabError(f"{source.paths[0].name} is not an image.")
+    return raster.choose(source.options)
+
+
+def is_image(path: Path, options: ReadOptions | None = None) -> bool:
+    with suppress(OSError, GridlabError):  # Reading will report it.
+        return format_of(path, options or ReadOptions()) is FORMATS["image"]
+    return False
+
+
+def is_array(path: Path) -> bool:
+    return path.suffix.lower() in ARRAY_SUFFIXES
 
 
 def is_text(path: Path) -> bool:
-    return not is_image(path) and _READERS.get(path.suffix.lower()) in (None, delimited.read)
+    """Whether the file may have a separator and a header row."""
+    with suppress(OSError):
+        return format_of(path, ReadOptions()) in map(FORMATS.get, ("text", "orange", "packed"))
+    return True
 
 
 def _read_files(paths: tuple[Path, ...], options: ReadOptions) -> Table | Raster:
-    for path in paths:
-        size = path.stat().st_size
-        if not path.is_file():
-            raise GridlabError(f"Cannot read {path}: it is not a file.")
-        if size == 0:
-            raise GridlabError(f"{path.name} is empty.")
-        if size > MAX_FILE_BYTES:
-            raise GridlabError(f"{path.name} is larger than the limit, {MAX_FILE_BYTES >> 30} GB.")
-    if all(is_image(path) for path in paths):
-        return read_raster(paths)
-    if len(paths) > 1:
+    if len(paths) == 1:
+        return read_file(paths[0], options)
+    if not all(is_image(path, options) for path in paths):
         raise GridlabError("Several files can be opened together only as the bands of an image.")
-    return _READERS.get(paths[0].suffix.lower(), delimited.read)(paths[0], options)
+    return stacked(paths, lambda path: cast(Raster, read_file(path, options)))
 
 
 def _absolute(paths: Paths) -> tuple[Path, ...]:

@@ -15,6 +15,7 @@ LISTS = st.lists(WORDS, min_size=1, max_size=3)
 def test_options_survive_the_command_line(names, by_column):
     options = {"features": names, "ordered": by_column, "missing": ["-9999", "-1"], "header": 0}
     options |= {"separator": "tab", "decimal": ",", "bands": [3, 1], "nodata": -1.5, "sheet": "2"}
+    options |= {"transpose": True, "keep_codes": True, "format": "text"}
     add_reading_options(parser := argparse.ArgumentParser())
     assert reading_options(parser.parse_args(reading_arguments(options))) == options
 
@@ -23,6 +24,6 @@ def test_heavy_libraries_wait_until_they_are_needed():
     script = (
         "import sys, gridlab.commands.options.reading; assert 'numpy' not in sys.modules;"
         "import gridlab.data.read, gridlab.data.scaling;"
-        "print({'duckdb', 'tifffile', 'sklearn', 'scipy', 'PIL'} & set(sys.modules))"
+        "print({'duckdb', 'rasterio', 'sklearn', 'scipy', 'PIL'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -11,6 +11,7 @@ from PIL import Image
 from gridlab.data.examples import load_example
 from gridlab.data.read import ReadWarning, read_data, read_like
 from gridlab.data.readers import images
+from gridlab.data.readers.formats import SUFFIXES
 from gridlab.errors import GridlabError
 
 PIXELS = np.random.default_rng(0).integers(1, 60_000, (40, 50, 5), dtype=np.uint16)
@@ -69,10 +70,10 @@ def test_workbook(tmp_path):
         read_data(path, sheet="Results")
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "npy", "npz", "tif", "png"])
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_damaged_or_absent_file_is_refused(tmp_path, suffix):
     with pytest.raises(GridlabError, match="Cannot read"):
-        read_data(path := tmp_path / f"broken.{suffix}")
+        read_data(path := tmp_path / f"broken{suffix}")
     path.write_bytes(np.random.default_rng(0).bytes(3000))
     with pytest.raises(GridlabError, match="broken"):
         read_data(path)
@@ -114,7 +115,7 @@ def test_a_large_scene_is_sampled_and_read_again_in_blocks(tmp_path, monkeypatch
     assert_array_equal(data.values, again.values)
     assert set(map(tuple, data.values)) < set(map(tuple, pixels[4:].reshape(-1, 5)))
     assert_array_equal(data.image.reduced, pixels[::2, ::2])
-    assert data.image.georeference == (tags[1],)
+    assert data.image.georeference.transform == (30, 0, 0, 0, -30, 0)
     _, blocks, masks = zip(*data.image.blocks(16), strict=True)
     assert_array_equal(np.concatenate(blocks), pixels)
     assert_array_equal(np.concatenate(masks), pixels[..., 2] > 0)

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from gridlab.data.read import ReadWarning, read_data, read_like, read_text
-from gridlab.data.readers import delimited
 from gridlab.data.readers.cells import readings
-from gridlab.errors import GridlabError, Interrupted
+from gridlab.errors import GridlabError
 
 nan = np.nan
 CLEAN = "name,mass,height\nZoë,1200.5,-1.25\nAnn,980,0.5\nBo,15300.25,2\n"
@@ -119,7 +118,7 @@ def test_a_total_is_left_out_only_if_it_is_one():
 
 def test_missing_codes_and_ranges():
     text = "a,b,c,d\n-99,-99.0,1.5,0\n2,n.d.,3,1\n4,5,-1,0\n"
-    data = read_text(text, features="a..c", missing=["N.D."], column_missing={"2": -99})
+    data = read_text(text, features="a..c", missing=["N.D."], column_missing={"2": -99, "a": []})
     assert_array_equal(data.values, [[-99, nan, 1.5], [2, nan, 3], [4, 5, -1]])
     assert list(data.labels) == ["d"]
 
@@ -144,81 +143,16 @@ def test_sompak():
     assert data.labels["label"].tolist() == ["#", "two words", ""]
 
 
-def long_file(tmp_path, last, separator=",", mark="."):
-    rows = [f"r{i}|{i % 7}|{i % 13}{mark}25" for i in range(12_000)]
-    path = tmp_path / "it's [long].csv"
-    path.write_text("\n".join(["A title", "name|n|x", *rows, last, ""]).replace("|", separator))
-    return path
-
-
-@pytest.mark.filterwarnings("ignore::gridlab.data.read.ReadWarning")
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
-@pytest.mark.parametrize(
-    ("last", "expected", "regular"),
-    [
-        ("NA|1.5|2", [1.5, 2], True),
-        ("z|?|2", [nan, 2], True),
-        ("z|oops|2", [nan, 2], False),
-        ("z|3", [3, nan], False),
-        ("\nz|3|4", [3, 4], True),
-        ("||\n \nz|3|4\n||", [3, 4], True),
-    ],
-)
-def test_the_fast_way_gives_the_same_table(
-    tmp_path, monkeypatch, encoding, separator, mark, last, expected, regular
-):
-    path = long_file(tmp_path, last.replace(".", mark), separator, mark)
-    path.write_text(path.read_text().replace("\nz", "\nZürich"), encoding, newline="\r\n")
-    slow = read_data(path)
-    monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-    if regular:
-        monkeypatch.delattr(delimited, "open_text" if "utf-8" in encoding else "_watched")
-    fast = read_data(path)
-    assert_array_equal(slow.values[-1], expected)
-    assert_array_equal(fast.values, slow.values)
-    assert_array_equal(fast.labels["name"], slow.labels["name"])
-    assert (fast.notes, fast.left_out) == (slow.notes, slow.left_out)
-
-
-@pytest.mark.filterwarnings("ignore::gridlab.data.read.ReadWarning")
-@pytest.mark.parametrize(
-    ("early", "late"),
-    [
-        ("a;;1,5", "b;29.453;2,5"),  # thousands points, which only another column explains
-        ("a;120;7", "b;1.200;8"),  # or nothing does
-        ("a,50123,1.5", "b,01234,2.5"),  # a code, as its first zero shows
-        ("a,1,1.5", "Source: a survey,,"),
-        ("a,1,1.5,", "b,NAN,2.5,"),
-    ],
-)
-@pytest.mark.parametrize("end", ["\n", "\r", "\r\r\n"])
-def test_the_fast_way_heeds_what_only_late_rows_show(tmp_path, monkeypatch, early, late, end):
-    header = "name;x;y" if ";" in early else "name,x,y"
-    (path := tmp_path / "late.csv").write_text(end.join([header, *[early] * 12_000, late]))
-
-    def outcome():
-        try:
-            data = read_data(path)
-        except GridlabError as error:
-            return str(error)
-        return data.features, data.values.tobytes(), data.notes, data.left_out
-
-    careful = outcome()
-    monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-    assert outcome() == careful
-
-
 @pytest.mark.parametrize("header", ["gene,0h,6h", "name,25%,50%", "country,2019,2020", ",0,1"])
 def test_names_that_look_like_numbers(header):
     data = read_text("\n".join([header, *(f"n{i},{i}.5,{i % 7}.25" for i in range(30))]))
     assert (data.features, len(data.values)) == (header.split(",")[1:], 30)
 
 
-@pytest.mark.parametrize("first", ["unknown,43.5", "<0.5,<0.1"])
-def test_words_in_the_first_row_do_not_make_it_the_header(first):
+@pytest.mark.parametrize(("first", "note"), [("unknown,43.5", "line 2"), ("<0.5,<0.1", "limit")])
+def test_words_in_the_first_row_do_not_make_it_the_header(first, note):
     rows = [f"n{i},{i}.5,{i % 7}.25" for i in range(30)]
-    with pytest.warns(ReadWarning, match="line 2"):
+    with pytest.warns(ReadWarning, match=note):
         data = read_text("\n".join(["name,x,y", f"m,{first}", *rows]))
     assert (data.features, len(data.values)) == (["x", "y"], 31)
 
@@ -248,14 +182,6 @@ def test_a_row_counter_shifts_no_column_of_a_nameless_table(tmp_path, header):
     trained = read_data(first)
     with pytest.warns(ReadWarning, match="in their order"):
         assert_array_equal(read_like(second, trained).values, trained.values)
-
-
-def test_progress_and_cancel(tmp_path):
-    path, seen = long_file(tmp_path, "z|1|2"), []
-    read_data(path, progress=seen.append)
-    assert seen == sorted(seen) and seen[-1] == pytest.approx(1)
-    with pytest.raises(Interrupted):
-        read_data(path, cancelled=lambda: True)
 
 
 @given(st.floats(-1e12, 1e12), st.integers(0, 6))
@@ -293,12 +219,3 @@ def test_any_text_gives_data_or_a_message(text):
         assert str(error)
     else:
         assert data.values.shape[1] == len(data.features) and not np.isinf(data.values).any()
-
-
-def test_a_large_file_keeps_its_order(tmp_path, monkeypatch):
-    rows = (f"r{i},{i}.5," + "0.123456789012," * 14 + "NA\n" for i in range(150_000))
-    (path := tmp_path / "large.csv").write_text("".join(rows))
-    monkeypatch.delattr(delimited, "open_text")
-    data = read_data(path)
-    assert_array_equal(data.values[:, 0], np.arange(150_000) + 0.5)
-    assert data.labels["column1"][-1] == "r149999"

@@ -32,7 +32,8 @@ pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="other people's data f
         ("tables/glove*", {}, (76, 50), 1, 0.418),
         ("tables/datasets.xlsx", {}, (32, 11), 0, 21),
         ("tables/datasets.xlsx", {"sheet": "chickwts"}, (71, 1), 1, 179),
-        ("tables/datasets.xlsx", {"sheet": "quakes"}, (1000, 5), 0, -20.42),
+        ("tables/datasets.xlsx", {"sheet": "quakes"}, (1000, 3), 2, 562),
+        ("tables/meuse.csv", {}, (155, 11), 3, 11.7),
     ],
 )
 def test_a_real_file(pattern, options, shape, labels, first):

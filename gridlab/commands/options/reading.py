@@ -18,6 +18,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
             how = {"action": "extend", "type": split_list, "metavar": "A,B,..."}
         elif get_origin(field.annotation) is dict:
             how = {"action": "append", "type": _column_and_list, "metavar": "COLUMN=A,B,..."}
+        elif field.annotation is bool:
+            how = {"action": "store_true"}
         group.add_argument(_flag(name), help=field.description, **how)
 
 
@@ -36,6 +38,9 @@ def reading_arguments(options: ReadOptions | dict[str, Any]) -> list[str]:
         options = ReadOptions.of(**options)
     arguments = []
     for name, value in options.given().items():
+        if value is True:
+            arguments.append(_flag(name))
+            continue
         if isinstance(value, dict):
             texts = [
                 quote_item(column, special='="') + "=" + join_list(items)

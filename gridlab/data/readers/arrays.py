@@ -1,11 +1,9 @@
-"""NumPy's .npy and .npz files. Pickled objects are never loaded."""
+"""NumPy's, SciPy's and MATLAB's arrays. Pickled objects are never loaded."""
 
 import math
-import zlib
 from dataclasses import replace
 from pathlib import Path
-from tokenize import TokenError
-from zipfile import BadZipFile
+from typing import Any
 
 import numpy as np
 
@@ -16,22 +14,59 @@ from gridlab.data.readers.table import MAX_CELLS, Table, check_size, column_name
 from gridlab.errors import GridlabError
 
 
-def read(path: Path, options: ReadOptions) -> Table:
+def read_numpy(path: Path, options: ReadOptions) -> Table:
+    arrays = load_arrays(path, as_saved=options.sheet is not None)
+    return _table(arrays[""], options) if "" in arrays else _archive_table(arrays, options)
+
+
+def read_matlab(path: Path, options: ReadOptions) -> Table:
+    return _archive_table(load_matlab(path), options)
+
+
+def load_arrays(path: Path, as_saved: bool = False) -> dict[str, np.ndarray]:
+    """The arrays by name. A file's one array, or its sparse matrix, has the name ""."""
     try:
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)
         if isinstance(loaded, np.ndarray):
-            return _table(loaded, options)
+            return {"": loaded}
         with loaded:
             if sum(member.file_size for member in loaded.zip.infolist()) > 8 * MAX_CELLS:
                 raise GridlabError(f"{path.name} unpacks to more than {8 * MAX_CELLS:,} bytes.")
-            arrays = {name: np.asarray(loaded[name]) for name in loaded.files}
+            if as_saved or not {"format", "shape", "data"} <= set(loaded.files):
+                return {name: np.asarray(loaded[name]) for name in loaded.files}
     except GridlabError:
         raise
-    except (ValueError, EOFError, BadZipFile, TokenError, zlib.error) as error:
+    except ValueError as error:
         raise GridlabError(
             f"{path.name} is damaged, or holds Python objects instead of an array of numbers."
         ) from error
-    return _archive_table(arrays, options)
+    from scipy.sparse import load_npz
+
+    return {"": dense(load_npz(path))}
+
+
+def load_matlab(path: Path) -> dict[str, np.ndarray]:
+    """The variables and their structures' fields, the largest first."""
+    from scipy.io import loadmat
+
+    try:
+        pending = list(loadmat(path, simplify_cells=True).items())
+    except NotImplementedError:
+        raise GridlabError(f"{path.name} is in MATLAB's format 7.3. Save it with -v7.") from None
+    arrays = {}
+    for name, value in pending:
+        if isinstance(value, dict):
+            pending += [(f"{name}.{field}", inner) for field, inner in value.items()]
+        elif hasattr(value, "shape") and not name.startswith("__"):
+            arrays[name] = dense(value) if hasattr(value, "toarray") else value
+    return dict(sorted(arrays.items(), key=lambda item: -item[1].size))
+
+
+def dense(matrix: Any) -> np.ndarray:
+    check_size(*matrix.shape)
+    if hasattr(matrix, "check_format"):  # SciPy trusts the indices unless it is asked.
+        matrix.check_format()
+    return matrix.toarray(order="F")
 
 
 def _archive_table(arrays: dict[str, np.ndarray], options: ReadOptions) -> Table:
@@ -65,5 +100,7 @@ def _table(array: np.ndarray, options: ReadOptions) -> Table:
     if array.ndim > 2:
         shape = " × ".join(map(str, array.shape))
         notes.append(f"The {shape} array is read as {len(array):,} rows of {width:,} features.")
+    if array.ndim == 3:
+        notes.append("If it is a picture of height × width × bands, set the format to image.")
     columns = typed_columns(column_names(fields, width), vectors, options.decimal)
     return Table(columns, named=bool(fields), declared=not fields, notes=tuple(notes))

@@ -1,7 +1,7 @@
 """From a table and its columns' roles to a data set."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset, Encoding
 from gridlab.data.names import Names, match_key, shorten
 from gridlab.data.readers.cells import natural_key, number_in, number_text
-from gridlab.data.readers.roles import TRAINING_ROLES, Choice
+from gridlab.data.readers.roles import LIKE_CLASSES, TRAINING_ROLES, Choice
 from gridlab.data.readers.table import Column, Table, check_size
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
@@ -47,6 +47,11 @@ def assemble(table: Table, choices: list[Choice], source: Source, name: str) -> 
         and 2 * len(each.column.strays) <= each.column.present
         and not source.options.features
     ]
+    notes += [
+        f'"{each.column.name}" is a label: its few whole numbers look like classes.'
+        for each in labels
+        if each.reason == LIKE_CLASSES and each.role == "label" and not source.options.features
+    ]
     return build(table, inputs, [each.column for each in labels], source, name, notes)
 
 
@@ -58,7 +63,7 @@ def build(
     name: str,
     notes: Sequence[str],
 ) -> Dataset:
-    notes = [*table.notes, *notes]
+    notes = [*table.notes, *notes, *_notes_on_codes([column for column, _ in inputs])]
     features = [
         feature
         for column, encoding in inputs
@@ -88,7 +93,17 @@ def build(
         encodings=tuple(encoding for _, encoding in inputs if encoding),
         notes=tuple(notes),
         left_out=table.left_out,
+        cofactors={name: table.cofactors[name] for name in features if name in table.cofactors},
+        numbering=table.row_numbers,
     )
+
+
+def _notes_on_codes(columns: list[Column]) -> Iterator[str]:
+    if coded := [f'{" and ".join(each.codes)} in "{each.name}"' for each in columns if each.codes]:
+        yield f"Evident codes count as missing: {shorten(', '.join(coded), 200)}."
+    if limited := [f'{each.limits:,} in "{each.name}"' for each in columns if each.limits]:
+        listed = shorten(", ".join(limited), 200)
+        yield f"A detection limit <x counts as x/2, and >x as x: {listed}."
 
 
 def _strays(table: Table, column: Column, rows: np.ndarray | None = None) -> str:

@@ -1,202 +1,214 @@
-"""The fast way through a large, regular file of UTF-8.
+"""The rows of a text file through duckdb.
 
-It gives the table that `read_grid` would, or None where a row needs that closer look.
+duckdb turns the bare numbers of full rows into arrays. It only marks any other row, which `Grid`
+then reads as it does the first rows. So an odd row costs the time of one row.
 """
 
-import re
-from codecs import BOM_UTF8
+import csv
+import io
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
-from os import SEEK_END
-from threading import Lock
-from typing import BinaryIO, NamedTuple
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO, TextIO
 
 import numpy as np
 
-from gridlab.data.options import ReadOptions
-from gridlab.data.readers.cells import is_missing
-from gridlab.data.readers.grid import EMPTY, ends_in_summary
-from gridlab.data.readers.numerals import typed_columns
+from gridlab.data.readers.cells import MISSING_WORDS, is_bare, is_missing
+from gridlab.data.readers.engine import connect, fetch_columns, literal, path_literal
+from gridlab.data.readers.grid import EMPTY, Grid
 from gridlab.data.readers.roles import named_like_id, named_like_label
-from gridlab.data.readers.table import Column, Table, check_size, list_lines
-from gridlab.kernels.threads import in_chunks, of_chunks
+from gridlab.data.readers.splitting import Row, split_rows
+from gridlab.data.readers.table import Column, check_size
+from gridlab.errors import GridlabError
 from gridlab.progress import check_interrupted, report, stage
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK = 1 << 19
+# In the copy, this stands for a line break within a cell.
+_BREAK = "\x1e"
 
 
-class _Irregular(Exception):
-    """A line or a cell needs the closer look."""
+def read_columns(
+    file: TextIO, size: int, grid: Grid, head: list[Row]
+) -> tuple[list[Column], np.ndarray]:
+    """The columns, and each row's line."""
+    sample = replace(grid).columns(head)[0]
+    shown = frozenset().union(*(column.marks for column in sample))
+    marks = [_bare_mark(column, shown, grid) for column in sample]
+    separator = grid.separator if grid.separator.isascii() else "\t"
+    with TemporaryDirectory() as folder, (path := Path(folder, "rows")).open("w+b") as copy:
+        with stage(0, 0.25):
+            lengths, lines = _write_copy(file, size, grid.separator, separator, copy)
+        filled = lengths > 1
+        grid.left_out[EMPTY] += lines[~filled].tolist()
+        starts, lines = (np.cumsum(lengths) - lengths)[filled], lines[filled]
+        check_size(len(lines), len(sample), bytes_a_cell=18)
+        with stage(0.25, 0.8):
+            *arrays, odd = _query(path, separator, sample, marks)
+        if len(odd) != len(lines):
+            raise GridlabError("The file's quotes leave it unclear where its rows end.")
+        odd |= lines <= head[-1][0]
+        odd_rows = split_rows(_lines_at(copy, starts[odd]), separator)
+        numbered = zip(lines[odd].tolist(), (cells for _, cells in odd_rows), strict=True)
+        texts, careful_lines = grid.texts(numbered)
+        kept = ~odd
+        kept[np.searchsorted(lines, careful_lines)] = True
+        careful = np.flatnonzero(odd[kept])
+        first, stop = int(kept.argmax()), len(kept) - int(kept[::-1].argmax())
+        rows = slice(first, stop) if kept[first:stop].all() else kept  # A slice copies nothing.
+        with stage(0.8, 1):
+            columns = _merged(grid, [array[rows] for array in arrays], texts, careful, marks)
+        for index, (column, mark) in enumerate(zip(columns, marks, strict=True)):
+            if mark is not None and (column.coded or not column.numeric):  # It is text after all.
+                only = [None if at == index else "" for at in range(len(marks))]
+                text = _query(path, separator, sample, only)[index][rows]
+                columns[index] = replace(column, text=text)
+    return columns, lines[rows]
 
 
-class _Text:
-    """A file's lines in blocks, which any thread may read."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._turn = file, Lock()
-        file.seek(0)
-        self._edges = [len(BOM_UTF8) if file.read(len(BOM_UTF8)) == BOM_UTF8 else 0]
-        end = file.seek(0, SEEK_END)
-        while self._edges[-1] < end:
-            file.seek(self._edges[-1] + _BLOCK_BYTES)
-            file.readline()
-            self._edges.append(min(file.tell(), end))
-
-    def __len__(self) -> int:
-        return len(self._edges) - 1
-
-    def block(self, index: int) -> np.ndarray:
-        """Its bytes, which end in a line break."""
-        start, stop = self._edges[index : index + 2]
-        text = np.empty(stop - start + 1, np.uint8)
-        with self._turn:
-            self._file.seek(start)
-            read = self._file.readinto(text.data[:-1])  # type: ignore[attr-defined]
-        text[read] = ord("\n")
-        return text[: read + (text[read - 1] != ord("\n"))]
-
-
-class _Block(NamedTuple):
-    lengths: np.ndarray  # of its lines, each with its break
-    kept: np.ndarray  # whether each is a row
-    first_row: int
-
-
-def read_rest(file: BinaryIO, sample: Table, options: ReadOptions) -> Table | None:
-    """Read the whole file in the layout of `sample`, the table of its first rows."""
-    numbered = any(column.numeric and column.present for column in sample.columns)
-    if "separator" not in sample.found or sample.notes or sample.lines is None or not numbered:
+def _bare_mark(column: Column, shown: frozenset[str], grid: Grid) -> str | None:
+    """The decimal mark of a column of bare numbers, "" if that is open, and None for any other."""
+    marks = grid.options.decimal or "".join(column.marks or shown)
+    usual = "" if marks or grid.separator == ";" else "."
+    mark = marks if len(marks) == 1 else usual
+    if _spelt(column) and not column.whole:
         return None
-    separator, given = str(sample.found["separator"]), options.decimal or "".join(sample.marks)
-    # Among semicolons no mark is usual, so one that the sample did not show needs the closer look.
-    decimal = given or ("\0" if separator == ";" else ".")
-    if len(separator.encode()) > 1 or len(decimal) > 1 or separator == decimal:
-        return None
-    text = _Text(file)
-    blocks, lines, empty = _blocks(text, int(sample.lines[0]), separator)
-    check_size(len(lines), len(sample.columns), bytes_a_cell=18)
-    plain = np.array([_is_plain(column, decimal) for column in sample.columns])
-    try:
-        with stage(0, 0.9):
-            arrays = _read_blocks(text, blocks, separator, decimal, plain)
-    except (_Irregular, UnicodeDecodeError):
-        return None
-    names = [column.name for column in sample.columns]
-    with stage(0.9, 1):
-        columns = typed_columns(names, arrays, given or None, separator != ";")
-    mixed = not options.decimal and any(column.marks - {decimal} for column in columns)
-    if mixed or _needs_closer_look(columns, sample):
-        return None
-    columns = [
-        replace(a, marks=a.marks | b.marks) for a, b in zip(columns, sample.columns, strict=True)
-    ]
-    left_out = [each for each in sample.left_out if not each.endswith(f": {EMPTY}.")]
-    left_out += [f"{list_lines(empty.tolist())}: {EMPTY}."] if len(empty) else []
-    return replace(sample, columns=columns, lines=lines, left_out=tuple(left_out))
+    bare = all(is_bare(cell, mark) or is_missing(cell) for cell in column.cells(slice(None)))
+    return mark if bare and not column.coded else None
 
 
-def _bare(decimal: str) -> re.Pattern[str]:
-    """A number with nothing around it. Leading zeros would make it a code."""
-    return re.compile(
-        rf"(?!0\d+$)[-+]?(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:[eE][-+]?\d+)?", re.ASCII
-    )
+def _spelt(column: Column) -> bool:
+    return named_like_id(column.name) or named_like_label(column.name)
 
 
-def _is_plain(column: Column, decimal: str) -> bool:
-    spelt = named_like_id(column.name) or (named_like_label(column.name) and not column.whole)
-    if column.coded or not column.present or spelt:
-        return False
-    bare = _bare(decimal)
-    return all(is_missing(cell) or bare.fullmatch(cell) for cell in column.cells(slice(None)))
+def _write_copy(
+    file: TextIO, size: int, separator: str, new_separator: str, copy: BinaryIO
+) -> tuple[np.ndarray, np.ndarray]:
+    """Write UTF-8 with a row on each line and regular quotes, which duckdb reads in parallel.
+
+    Returns the length of each line of the copy, and its first line in the file.
+    """
+    lengths, lines, line = [], [], 1
+    while text := file.read(_BLOCK):
+        report(copy.tell() / size)
+        text += file.readline()
+        if '"' in text:
+            text += "".join(_to_closing_quote(text, file))
+        elif separator == " ":
+            text = "\n".join([" ".join(each.split()) for each in text.split("\n")])
+        block = np.frombuffer(bytearray(text.removesuffix("\n") + "\n", "utf-8"), np.uint8)
+        quotes = np.flatnonzero(block == ord('"')) if '"' in text else np.empty(0, int)
+        if separator != new_separator or (len(quotes) and not _regular(block, quotes, separator)):
+            block = _rewritten(text, file, line, separator, new_separator)
+            quotes = np.flatnonzero(block == ord('"'))
+        breaks = np.flatnonzero(block == ord("\n"))
+        inside = np.searchsorted(quotes, breaks) % 2 == 1
+        block[breaks[inside]] = ord(_BREAK)
+        lengths.append(np.diff(breaks[~inside], prepend=-1))
+        lines.append(line + np.append(0, np.flatnonzero(~inside)[:-1] + 1))
+        line += len(breaks)
+        copy.write(block.data)
+    copy.flush()
+    return np.concatenate(lengths), np.concatenate(lines)
 
 
-def _blocks(
-    text: _Text, first_line: int, separator: str
-) -> tuple[list[_Block], np.ndarray, np.ndarray]:
-    """The blocks, the numbers of the lines with rows, and those of the empty lines."""
-
-    def measure(index: int, _: int) -> tuple[np.ndarray, np.ndarray]:
-        check_interrupted()
-        return _measure_lines(text.block(index), separator)
-
-    lengths, blanks = zip(*of_chunks(measure, len(text), 1), strict=True)
-    kept = ~(blank := np.concatenate(blanks))
-    kept[: first_line - 1] = False
-    masks = np.split(kept, np.cumsum([len(each) for each in lengths])[:-1])
-    firsts = accumulate((int(np.count_nonzero(mask)) for mask in masks), initial=0)
-    blocks = list(map(_Block, lengths, masks, firsts))
-    return blocks, 1 + np.flatnonzero(kept), 1 + np.flatnonzero(blank)
+def _to_closing_quote(text: str, file: TextIO) -> Iterator[str]:
+    quotes = text.count('"')
+    for line in islice(file, 100 if quotes % 2 else 0):
+        yield line
+        if (quotes := quotes + line.count('"')) % 2 == 0:
+            return
 
 
-def _measure_lines(text: np.ndarray, separator: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each line's length, and whether it holds only spaces, quotes and separators."""
-    filler = np.zeros(256, bool)
-    filler[list(f'{separator} \t"\r\n'.encode())] = True
-    ends = np.flatnonzero(text == ord("\n")) + 1
-    starts = np.append(0, ends[:-1])
-    blank = filler[text[starts]] & filler[text[np.maximum(ends - 3, starts)]]
-    if blank.any():  # by its two ends, which spares most blocks this pass
-        blank = np.logical_and.reduceat(filler[text], starts)
-    return ends - starts, blank
+def _regular(block: np.ndarray, quotes: np.ndarray, separator: str) -> bool:
+    """Whether quotes stand only around whole cells, or doubled within them (RFC 4180)."""
+    beside = np.append(block[quotes[::2] - 1], block[quotes[1::2] + 1])
+    fitting = np.isin(beside, list(f'{separator}"\n'.encode())).all()
+    return separator != " " and len(quotes) % 2 == 0 and bool(fitting)
 
 
-def _read_blocks(
-    source: _Text,
-    blocks: list[_Block],
-    separator: str,
-    decimal: str,
-    plain: np.ndarray,
+def _rewritten(text: str, file: TextIO, line: int, separator: str, new: str) -> np.ndarray:
+    """The block's rows as the csv module reads them. The last may go on in `file`."""
+    own, rewritten = io.StringIO(text), io.StringIO()
+    writer = csv.writer(rewritten, delimiter=new, lineterminator="\n")
+    for _, cells in split_rows(chain(own, file), separator, first_line=line):
+        writer.writerow(cells)
+        if own.tell() == len(text):
+            break
+    return np.frombuffer(bytearray(rewritten.getvalue(), "utf-8"), np.uint8)
+
+
+def _query(
+    path: Path, separator: str, sample: list[Column], marks: list[str | None]
 ) -> list[np.ndarray]:
-    """The columns: numbers for the plain ones, and text for the others."""
-    from gridlab.kernels.cells import split_cells
-
-    numbers = np.empty((len(plain), sum(np.count_nonzero(block.kept) for block in blocks)))
-    texts = {
-        column: np.empty(numbers.shape[1], object) for column in np.flatnonzero(~plain).tolist()
-    }
-    bare = _bare(decimal)
-
-    def number(cell: str) -> float:
-        cell = cell.strip()
-        if not is_missing(cell) and not bare.fullmatch(cell):
-            raise _Irregular
-        return np.nan if is_missing(cell) else float(cell.replace(decimal, "."))
-
-    def read(index: int, _: int) -> None:
-        report(index / len(blocks))
-        (lengths, kept, first), text = blocks[index], source.block(index)
-        rows = np.count_nonzero(kept)
-        text = text if rows == len(kept) else text[kept.repeat(lengths)]
-        words = np.empty_like(text)
-        used = split_cells(text, ord(separator), ord(decimal), plain, numbers, first, words)
-        if used < 0:
-            raise _Irregular
-        if used:
-            cells = np.array(words[: used - 1].tobytes().decode().split("\n"), object)
-            row, column = np.nonzero(np.isnan(numbers[:, first : first + rows].T))
-            odd = plain[column]
-            known = {cell: number(cell) for cell in set(cells[odd])}
-            numbers[column[odd], first + row[odd]] = list(map(known.__getitem__, cells[odd]))
-            for target, part in zip(texts.values(), cells[~odd].reshape(rows, -1).T, strict=True):
-                target[first : first + rows] = part
-
-    in_chunks(read, len(blocks), 1)
-    return [texts.get(column, values) for column, values in enumerate(numbers)]
+    """Each column's numbers, or its text where it has no mark. Then, which rows are odd."""
+    width = len(marks)
+    missing = ", ".join(map(literal, sorted(MISSING_WORDS)))
+    selected, numbers, odd = [], [], [f"c{width - 1} IS NULL", f"c{width} IS NOT NULL"]
+    for index, (column, mark) in enumerate(zip(sample, marks, strict=True)):
+        cell, value = f"c{index}", f"v{index}"
+        if mark is None:
+            selected.append(f"replace(trim({cell}, ' \t{_BREAK}'), '{_BREAK}', '\n') AS {value}")
+            continue
+        digits = f"replace({cell}, ',', '.')" if mark == "," else cell
+        selected.append(f"try_cast({digits} AS DOUBLE) AS {value}")
+        numbers.append(f"{value} IS NULL")
+        odd.append(f"({value} IS NULL AND lower(trim({cell})) NOT IN ({missing}))")
+        odd.append(f"contains({cell}, '_')")  # To duckdb, 1_0 is ten.
+        if mark != ".":
+            odd.append(f"contains({cell}, '.')")
+        if column.whole:  # A number would not keep a leading zero, a long ID or its spelling.
+            odd.append(f"({cell} >= '00' AND {cell} < '0:') OR abs({value}) >= 1e15")
+            odd += [f"try_cast({value} AS BIGINT)::VARCHAR != {cell}"] * _spelt(column)
+    odd.append(f"({' AND '.join(numbers or ['true'])})")
+    columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width + 1))
+    with connect() as database:
+        return fetch_columns(
+            database,
+            f"SELECT {', '.join(selected)}, coalesce({' OR '.join(odd)}, false) AS odd "
+            f"FROM read_csv({path_literal(path)}, columns = {{{columns}}}, auto_detect = false, "
+            f"header = false, delim = {literal(separator)}, quote = '\"', escape = '\"', "
+            "new_line = '\\n', nullstr = '\x1f', null_padding = true, strict_mode = false, "
+            "hive_partitioning = false, max_line_size = 16000000)",
+        )
 
 
-def _needs_closer_look(columns: list[Column], sample: Table) -> bool:
-    """Whether there may be a doubt, a note, a total, or an ID too long for a double."""
-    for column, before in zip(columns, sample.columns, strict=True):
-        if (
-            before.doubt
-            or column.doubt
-            or (before.numeric and len(column.strays) > len(before.strays))
-        ):
-            return True
-        if not np.array_equal(column.numbers[: sample.rows], before.numbers, equal_nan=True):
-            return True
-        if column.text is None and before.whole and np.fmax.reduce(abs(column.numbers)) >= 1e15:
-            return True
-    alone = np.logical_and.reduce([column.missing for column in columns[1:]]) & ~columns[0].missing
-    noted = columns[0].text is not None and any(": " in cell for cell in columns[0].cells(alone))
-    return noted or ends_in_summary(columns)
+def _lines_at(copy: BinaryIO, starts: np.ndarray) -> Iterator[str]:
+    for start in starts.tolist():
+        copy.seek(start)
+        yield copy.readline().decode().replace(_BREAK, "\n")
+
+
+def _merged(
+    grid: Grid,
+    arrays: list[np.ndarray],
+    texts: list[np.ndarray],
+    careful: np.ndarray,
+    marks: list[str | None],
+) -> list[Column]:
+    """duckdb's `arrays`, with the cells in `texts` at the rows `careful`."""
+    for index, array in enumerate(arrays):
+        if marks[index] is None:
+            array[careful] = texts[index]
+            texts[index] = array
+    columns = grid.parse(texts, careful)
+    shown = frozenset().union(*(column.marks for column in columns))
+    for index, (part, numbers, mark) in enumerate(zip(columns, arrays, marks, strict=True)):
+        if mark is None:
+            continue
+        check_interrupted()
+        numbers[careful] = np.nan
+        missing, doubt = np.isnan(numbers), part.doubt
+        belied = mark and not grid.options.decimal and mark not in (part.marks or shown or {mark})
+        if belied and (numbers % 1 > 0).any():
+            doubt = f'The column "{part.name}" is ambiguous: points and commas both occur in the '
+            doubt += "file's numbers. Set the decimal mark."
+        numbers[careful], missing[careful] = part.numbers, part.missing
+        text = None
+        if len(part.strays) or part.coded or (_spelt(part) and not part.whole):
+            text = np.full(len(numbers), "", object)
+            text[careful] = part.text
+        column = replace(part, numbers=numbers, missing=missing, text=text, doubt=doubt)
+        columns[index] = replace(column, coded=part.coded and column.whole)
+    return columns

@@ -1,7 +1,5 @@
 """The tables that come with scikit-learn."""
 
-import numpy as np
-
 from gridlab.data.readers.table import Column, Table
 from gridlab.errors import GridlabError
 
@@ -19,6 +17,5 @@ def read_bundled(name: str) -> Table:
 
     bunch = getattr(datasets, f"load_{name}")()
     columns = list(map(Column.of_numbers, bunch.feature_names, bunch.data.T))
-    classes = np.array([str(each) for each in bunch.target_names], object)[bunch.target]
-    label = Column("class", np.full(len(classes), np.nan), np.zeros(len(classes), bool), classes)
+    label = Column.of_words("class", bunch.target_names.astype(str)[bunch.target].tolist())
     return Table([*columns, label], declared=True)

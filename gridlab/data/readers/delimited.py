@@ -1,94 +1,67 @@
-"""Text files and pasted text."""
+"""Text files and pasted text. The first rows give the layout, and duckdb reads the bulk."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import TextIO
 
 from gridlab.data.options import SEPARATORS, ReadOptions
 from gridlab.data.readers import bulk, sompak
-from gridlab.data.readers.grid import read_grid
-from gridlab.data.readers.splitting import find_separator, split_rows
+from gridlab.data.readers.grid import Grid, take_head
+from gridlab.data.readers.splitting import Row, find_separator, split_rows
+from gridlab.data.readers.structure import Layout, find_layout
 from gridlab.data.readers.table import Table
 from gridlab.errors import GridlabError
-from gridlab.memory import require_memory
-from gridlab.progress import check_interrupted, report, stage
 
-BULK_BYTES = 1 << 20
-_HEAD_BYTES = 1 << 16
+# The layout that a format's own first rows state, if they do.
+Stated = Callable[[list[Row]], Layout | None]
 
 
-def read(path: Path, options: ReadOptions) -> Table:
-    size = path.stat().st_size
-    if size > BULK_BYTES and (table := _read_in_bulk(path.open("rb"), options)):
-        return table
+def read(path: Path, options: ReadOptions, stated: Stated = lambda head: None) -> Table:
     with open_text(path) as file:
-        if size > BULK_BYTES:  # another encoding or line end may be all that stood in the way
-            require_memory(2 * size, "read this table")
-            if table := _read_in_bulk(_in_utf8(file), options):
-                return table
-            file.seek(0)
-        return _read_lines(_watched(file, size), options)
+        return _read(file, path.stat().st_size, options, stated)
 
 
 def read_pasted(text: str, options: ReadOptions) -> Table:
-    lines = _watched(io.StringIO(text, newline=None), len(text))
-    return _read_lines(lines, options)
+    file = io.StringIO(text.lstrip("\ufeff"), newline=None)
+    return _read(file, len(text), options, lambda head: None)
 
 
-def open_text(path: Path) -> io.TextIOWrapper:
-    from charset_normalizer import from_path
+def open_text(path: Path) -> TextIO:
+    from charset_normalizer import from_bytes
 
+    with path.open("rb") as file:  # ASCII tells nothing, so the sample ends at the first other.
+        sample = file.read(1 << 18)
+        blocks = iter(partial(file.read, 1 << 18), b"")
+        sample += next((b for b in blocks if not b.isascii()), b"") if sample.isascii() else b""
+        while not sample[-2:].isascii() and (rest_of_character := file.read(2)):
+            sample += rest_of_character
     # Held to these, it is right; left free, it takes short files for rare code pages.
     encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    match = from_path(path, cp_isolation=encodings, threshold=1.0).best()
+    match = from_bytes(sample, cp_isolation=encodings, threshold=1.0).best()
     if match is None:
         raise GridlabError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return path.open(encoding=match.encoding)
+    return path.open(encoding="utf_8_sig" if match.encoding == "utf_8" else match.encoding)
 
 
-def _watched(lines: Iterable[str], size: int) -> Iterator[str]:
-    done = reported = 0
-    for line in lines:
-        yield line if done else line.lstrip("\ufeff")
-        done += len(line)
-        if done - reported > 1 << 18:
-            report(0.6 * done / size)  # the columns are parsed after this
-            reported = done
-
-
-def _read_lines(lines: Iterator[str], options: ReadOptions) -> Table:
-    head = list(islice(lines, 200))
-    if sum(line.count("\0") for line in head) > 0.01 * sum(map(len, head)) + 2:
+def _read(file: TextIO, size: int, options: ReadOptions, stated: Stated) -> Table:
+    lines = list(islice(file, 200))
+    if sum(line.count("\0") for line in lines) > 0.01 * sum(map(len, lines)) + 2:
         raise GridlabError("The file is not text, nor in any other format that gridlab reads.")
-    if options.separator is None and options.header is None and sompak.recognise(head):
-        return sompak.read_lines(chain(head, lines), options)
-    name = options.separator or find_separator(head)
+    if sompak.recognise(lines, options):
+        return sompak.read_lines(chain(lines, file), options)
+    name = options.separator or find_separator(lines)
     separator = SEPARATORS.get(name, name)
-    table = read_grid(split_rows(chain(head, lines), separator), options, separator)
+    rows = split_rows(chain(lines, file), separator)
+    head = take_head(rows, options)
+    layout = stated(head) if options.header is None else None
+    grid = Grid(layout or find_layout(head, options.header, separator == " "), options, separator)
+    if next(rows, None) is None:
+        table = grid.table(*grid.columns(head))
+    else:
+        file.seek(0)
+        table = grid.table(*bulk.read_columns(file, size, grid, head))
     return replace(table, found=table.found | {"separator": separator})
-
-
-def _in_utf8(file: io.TextIOWrapper) -> io.BytesIO:
-    content = io.BytesIO()
-    while text := file.read(_HEAD_BYTES):
-        check_interrupted()
-        content.write(text.encode())
-    content.seek(0)
-    return content
-
-
-def _read_in_bulk(content: BinaryIO, options: ReadOptions) -> Table | None:
-    """Learn the layout from the first rows and read the rest in bulk, if the file allows it."""
-    with io.TextIOWrapper(content, "utf-8-sig") as file:
-        try:
-            head = file.readlines(_HEAD_BYTES) + list(islice(file, 20))
-            with stage(0, 0):
-                sample = _read_lines(iter(head), options)
-        except (UnicodeDecodeError, GridlabError):
-            return None
-        if file.newlines not in ("\n", "\r\n"):
-            return None
-        return bulk.read_rest(content, sample, options)

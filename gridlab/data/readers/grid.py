@@ -4,7 +4,8 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -18,10 +19,18 @@ from gridlab.errors import GridlabError
 from gridlab.progress import check_interrupted, stage
 
 EMPTY = "empty"
+_NOTES = re.compile(r"(foot)?notes?|remarks?|comments?|sources?|legend", re.I)
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,20}", re.I)
 
 
-def read_grid(rows: Iterator[Row], options: ReadOptions, separator: str = "") -> Table:
+def read_grid(rows: Iterator[Row], options: ReadOptions) -> Table:
+    head = take_head(rows, options)
+    grid = Grid(find_layout(head, options.header), options)
+    return grid.table(*grid.columns(chain(head, rows)))
+
+
+def take_head(rows: Iterator[Row], options: ReadOptions) -> list[Row]:
+    """Enough rows to tell the layout."""
     head: list[Row] = []
     cells = 0
     for row in rows:
@@ -30,40 +39,7 @@ def read_grid(rows: Iterator[Row], options: ReadOptions, separator: str = "") ->
         cells += len(row[1])
         if len(head) > (options.header or 0) + (30 if cells > 100_000 else 1000):
             break
-    layout = find_layout(head, options.header, spaced=separator == " ")
-    sieve = _Sieve(layout)
-    texts = gather(sieve.data(chain(head, rows)), layout.width)
-    names = column_names(layout.header, layout.width)
-    with stage(0.6, 1):
-        columns = parse_columns(names, texts, options.decimal, separator != ";")
-    # A separator at the end of each line leaves a column with neither a name nor cells.
-    columns = [
-        column
-        for column, name in zip(columns, chain(layout.header, [""] * layout.width), strict=False)
-        if name or column.present or any(column.cells(slice(1000)))
-    ]
-    lines, notes = np.array(sieve.lines), []
-    while len(lines) > 2 and ends_in_summary(columns):
-        sieve.left_out["a total or mean of the rows above"].insert(0, int(lines[-1]))
-        notes.append(f"Line {lines[-1]} sums up the rows above it, and is left out.")
-        columns, lines = [column.take(slice(-1)) for column in columns], lines[:-1]
-    if sieve.short:
-        notes.append(
-            f"{list_lines(sieve.short)}: fewer than {layout.width} cells. "
-            "The last columns count as missing there."
-        )
-    return Table(
-        columns,
-        named=bool(layout.header),
-        lines=lines,
-        found={
-            "header": layout.header_line,
-            "decimal": options.decimal
-            or ("," if any("," in each.marks for each in columns) else "."),
-        },
-        notes=tuple(notes),
-        left_out=tuple(f"{list_lines(at)}: {why}." for why, at in sieve.left_out.items()),
-    )
+    return head
 
 
 def gather(rows: Iterable[list[str]], width: int) -> list[np.ndarray]:
@@ -92,23 +68,80 @@ def gather(rows: Iterable[list[str]], width: int) -> list[np.ndarray]:
     return columns
 
 
-class _Sieve:
-    """Passes the rows of data, and records what the other lines were."""
+@dataclass
+class Grid:
+    """Passes the rows of data, records what the other lines were, and makes the table."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.lines = array("q")
+    layout: Layout
+    options: ReadOptions
+    separator: str = ""
+
+    def __post_init__(self) -> None:
         self.short: list[int] = []
+        self.only_separators: list[int] = []
         self.left_out: dict[str, list[int]] = defaultdict(list)
 
-    def data(self, rows: Iterable[Row]) -> Iterator[list[str]]:
-        width = self.layout.width
-        needed = used_width(self.layout.header) or width
+    def columns(self, rows: Iterable[Row]) -> tuple[list[Column], np.ndarray]:
+        """The columns, and each row's line."""
+        texts, lines = self.texts(rows)
+        with stage(0.6, 1):
+            return self.parse(texts), lines
+
+    def texts(self, rows: Iterable[Row]) -> tuple[list[np.ndarray], np.ndarray]:
+        lines = array("q")
+        return gather(self._data(rows, lines), self.layout.width), np.array(lines)
+
+    def parse(self, texts: list[np.ndarray], rows: np.ndarray | None = None) -> list[Column]:
+        names = column_names(self.layout.header, self.layout.width)
+        return parse_columns(names, texts, self.options.decimal, self.separator, rows)
+
+    def table(self, columns: list[Column], lines: np.ndarray) -> Table:
+        layout, notes = self.layout, []
+        labels = tuple(each.name for index, each in enumerate(columns) if index in layout.labels)
+        if not self.options.keep_footer and (footer := _footer(columns, layout.numeric)):
+            self.left_out["a note"] += lines[-footer:].tolist()
+            self.short = [line for line in self.short if line < lines[-footer]]
+            columns, lines = [column.take(slice(-footer)) for column in columns], lines[:-footer]
+        # A separator at the end of each line leaves a column with neither a name nor cells.
+        columns = [
+            column
+            for column, name in zip(columns, chain(layout.header, repeat("")), strict=False)
+            if name or column.present or any(column.cells(slice(1000)))
+        ]
+        while len(lines) > 2 and _ends_in_summary(columns):
+            self.left_out["a total or mean of the rows above"].append(int(lines[-1]))
+            notes.append(f"Line {lines[-1]} sums up the rows above it, and is left out.")
+            columns, lines = [column.take(slice(-1)) for column in columns], lines[:-1]
+        if self.short:
+            notes.append(
+                f"{list_lines(self.short)}: fewer than {layout.width} cells. "
+                "The last columns count as missing there."
+            )
+        skipped = np.searchsorted(self.only_separators, lines) if self.only_separators else [0]
+        left_out = sorted((sorted(at), why) for why, at in self.left_out.items() if at)
+        comma = any("," in column.marks for column in columns)
+        decimal = self.options.decimal or ("," if comma else ".")
+        return Table(
+            columns,
+            named=bool(layout.header),
+            labels=labels,
+            lines=lines,
+            row_numbers=np.arange(1, len(lines) + 1) + skipped if np.any(skipped) else None,
+            found={"header": layout.header_line, "decimal": decimal},
+            notes=tuple(notes),
+            left_out=tuple(f"{list_lines(at)}: {why}." for at, why in left_out),
+        )
+
+    def _data(self, rows: Iterable[Row], lines: "array[int]") -> Iterator[list[str]]:
+        layout, width = self.layout, self.layout.width
+        needed = used_width(layout.header) or width
         for line, cells in rows:
-            if line == self.layout.header_line:
+            if line == layout.header_line:
                 continue
             if reason := self._why_no_data(line, cells):
                 self.left_out[reason].append(line)
+                if reason == EMPTY and len(cells) > 1 and line >= layout.start:
+                    self.only_separators.append(line)
                 continue
             if len(cells) != width:
                 if used_width(cells) > width:
@@ -119,7 +152,7 @@ class _Sieve:
                 if len(cells) < needed:
                     self.short.append(line)
                 cells = cells[:width] + [""] * (width - len(cells))
-            self.lines.append(line)
+            lines.append(line)
             yield cells
 
     def _why_no_data(self, line: int, cells: list[str]) -> str:
@@ -144,10 +177,34 @@ class _Sieve:
         if layout.width > 1 and used_width(cells) == 1 and not is_number(first):
             prose = ": " in first or (len(cells) == 1 and first.count(" ") > 2)
             return "a note" if in_numbers or prose else ""
+        if used_width(cells) > layout.width and _is_prose(first) and not any(map(is_number, cells)):
+            return "a note"  # with separators in its sentence
         return ""
 
 
-def ends_in_summary(columns: list[Column]) -> bool:
+def _is_prose(cell: str) -> bool:
+    return ":" in cell or cell.count(" ") > 2
+
+
+def _footer(columns: list[Column], numeric: list[int]) -> int:
+    """How many of the last rows are notes. They hold no number, and one is plainly no record."""
+    count, plain = 0, False
+    for row in range(len(columns[0].numbers) - 1, 1, -1) if numeric and len(columns) > 1 else ():
+        if count > 200 or any(not np.isnan(column.numbers[row]) for column in columns):
+            break
+        cells = [column.cells(slice(row, row + 1))[0] for column in columns]
+        words = sum(not columns[index].missing[row] for index in numeric)
+        filled = [cell for cell in cells if cell]
+        if len(filled) > 1 and not (0 < 2 * words <= len(numeric) and _is_prose(cells[0])):
+            break
+        if all(map(is_missing, filled)):
+            break
+        count += 1
+        plain = plain or words > 0 or _is_prose(filled[0]) or bool(_NOTES.fullmatch(filled[0]))
+    return count if plain else 0
+
+
+def _ends_in_summary(columns: list[Column]) -> bool:
     """Whether the last row is called a total or a mean, and its numbers bear that out."""
     if not any(_SUMMARY.fullmatch(column.cells(slice(-1, None))[0]) for column in columns):
         return False

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset
-from gridlab.data.readers.raster import Raster
+from gridlab.data.readers.bands import Raster
 from gridlab.data.readers.table import column_names
 from gridlab.data.scene import Scene
 from gridlab.data.source import Source
@@ -83,6 +83,8 @@ def _notes(raster: Raster, scene: Scene, size: int) -> tuple[str, ...]:
         )
     if scene.step > 1:
         notes.append(f"The live picture is a copy reduced {scene.step} times each way.")
+    if codes := sorted({code for band in raster.bands for code in band.codes}):
+        notes.append(f"Evident fill values count as no data: {', '.join(f'{c:g}' for c in codes)}.")
     corners = (np.array([0, 0, -1, -1]), np.array([0, -1, 0, -1]))
     unmarked = raster.valid(corners).all() and not raster.pixels(corners).any()
     if unmarked and scene.georeference and scene.source.options.nodata == "auto":

@@ -1,14 +1,18 @@
 """A second table with the features of the one that a map was trained on."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
+
+import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers.assemble import Input, build
+from gridlab.data.readers.codes import as_measured
 from gridlab.data.readers.roles import choose_roles
-from gridlab.data.readers.table import Table
+from gridlab.data.readers.table import Column, Table
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
 
@@ -21,6 +25,11 @@ def assemble_like(table: Table, trained: Dataset, source: Source, name: str) -> 
     inherited = trained.source.options if trained.source else ReadOptions()
     options = source.options
     options = options.model_copy(update={"missing": inherited.missing + options.missing})
+    if table.sparse:
+        held = {column.name for column in table.columns}
+        zeros = np.zeros(table.rows)
+        absent = [Column.of_numbers(name, zeros) for name in trained.features if name not in held]
+        table = replace(table, columns=table.columns + absent)
     choices = choose_roles(table, options)
     encoding_of = {feature: each for each in trained.encodings for feature in each.features}
     wanted = {
@@ -28,10 +37,8 @@ def assemble_like(table: Table, trained: Dataset, source: Source, name: str) -> 
         for feature in trained.features
     }
     names = Names([column.name for column in table.columns])
-    # An export of rows has renamed the features that were called like its own columns.
     exported = {"unit", "cluster", "error"} <= names.exact.keys()
-    renamed = names.exact.keys() - wanted.keys() if exported else set()
-    sought = [f"{column}_data" if f"{column}_data" in renamed else column for column in wanted]
+    sought = [_as_exported(column, names, wanted) if exported else column for column in wanted]
     found = [names.by_name(column) for column in sought]
     features = [index for index, choice in enumerate(choices) if choice.role == "feature"]
     notes = []
@@ -46,8 +53,11 @@ def assemble_like(table: Table, trained: Dataset, source: Source, name: str) -> 
         indices = names.match(sought, "this table")
     inputs: list[Input] = []
     for (column, encoding), index in zip(wanted.items(), indices, strict=True):
-        codes = inherited.column_missing.get(column, [])
-        inputs.append((replace(choices[index].column.without(codes), name=column), encoding))
+        codes = inherited.column_missing.get(column)
+        cells = table.columns[index].without(options.missing + (choices[index].codes or []))
+        cells = cells.without(codes or [])
+        cells = cells if encoding else as_measured(cells, options, find_codes=codes != [])
+        inputs.append((replace(cells, name=column), encoding))
     plain = {index for index, (_, encoding) in zip(indices, inputs, strict=True) if not encoding}
     labels = [
         choice.column
@@ -55,3 +65,9 @@ def assemble_like(table: Table, trained: Dataset, source: Source, name: str) -> 
         if index not in plain and choice.role != "ignored"
     ]
     return build(table, inputs, labels, source, name, notes)
+
+
+def _as_exported(feature: str, names: Names, features: Container[str]) -> str:
+    """An export of rows renames a feature that is called like a column of its own, or a formula."""
+    renamed = (name for name in (f"{feature}_data", f"'{feature}") if name not in features)
+    return next((name for name in renamed if name in names.exact), feature)

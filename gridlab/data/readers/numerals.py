@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -72,18 +73,22 @@ class _Readings:
         other[rows] = np.nan if mark in joined else own[rows]
         return True
 
+    @cached_property
+    def doubtful(self) -> np.ndarray:
+        return np.flatnonzero((self.point < self.comma) | (self.point > self.comma))
+
     def under(self, mark: str) -> Column:
         """The column with `mark` deciding the cells that can be read both ways."""
         if mark == ".":
             return self.column
         return replace(self.column, numbers=np.where(np.isnan(self.comma), self.point, self.comma))
 
-    def settle(self, elsewhere: set[str], point_is_usual: bool) -> Column:
+    def settle(self, elsewhere: set[str], point_is_usual: bool, rows: np.ndarray | None) -> Column:
         """Decide by the column's other cells, else by the marks of the other columns."""
         marks = self.column.marks or elsewhere
         if len(marks) == 1:
             return self.under(next(iter(marks)))
-        doubtful = np.flatnonzero((self.point < self.comma) | (self.point > self.comma))
+        doubtful = self.doubtful
         cells = self.column.cells(doubtful[:1000])
         if not cells or not self.column.numeric:
             return self.column
@@ -94,8 +99,9 @@ class _Readings:
         ):
             return self.column
         row = doubtful[0]
+        number = 1 + (rows[row] if rows is not None and len(rows) == len(self.point) else row)
         doubt = (
-            f'"{cells[0]}" in row {row + 1} of the column "{self.column.name}" is ambiguous: it '
+            f'"{cells[0]}" in row {number} of the column "{self.column.name}" is ambiguous: it '
             f"may be {self.point[row]:g} or {self.comma[row]:g}. Set the decimal mark."
         )
         return replace(self.column, doubt=doubt)
@@ -105,8 +111,10 @@ def parse_columns(
     names: Sequence[str],
     texts: Sequence[np.ndarray],
     decimal: str | None,
-    point_is_usual: bool = True,
+    separator: str = "",
+    rows: np.ndarray | None = None,
 ) -> list[Column]:
+    """A column that holds only some of the table's cells has them at `rows`."""
     columns: list[Column | _Readings] = []
     marks: set[str] = set()
     for index, (name, text) in enumerate(zip(names, texts, strict=True)):
@@ -117,8 +125,14 @@ def parse_columns(
             columns.append(read.under(decimal or next(iter(own))))
         else:
             columns.append(read)
+    unsettled = [each for each in columns if isinstance(each, _Readings) and each.column.numeric]
+    # Between commas, 47.215 has a decimal point, and so "12,480" a thousands mark.
+    doubtful = (cell for each in unsettled for cell in each.column.cells(each.doubtful[:1]))
+    if separator == "," and not marks and any("." in cell for cell in doubtful):
+        marks = {"."}
     return [
-        each if isinstance(each, Column) else each.settle(marks, point_is_usual) for each in columns
+        each if isinstance(each, Column) else each.settle(marks, separator != ";", rows)
+        for each in columns
     ]
 
 
@@ -130,20 +144,10 @@ def _stripped(cells: np.ndarray) -> np.ndarray:
 
 
 def typed_columns(
-    names: Sequence[str],
-    arrays: Sequence[np.ndarray],
-    decimal: str | None,
-    point_is_usual: bool = True,
+    names: Sequence[str], arrays: Sequence[np.ndarray], decimal: str | None
 ) -> list[Column]:
     """Columns from arrays, of which some hold numbers already and the others text."""
     named = dict(zip(names, arrays, strict=True))
-    texts = {name: array for name, array in named.items() if array.dtype.kind not in "biuf"}
-    stripped = [_stripped(text) for text in texts.values()]
-    parsed = dict(
-        zip(
-            texts,
-            parse_columns(list(texts), stripped, decimal, point_is_usual),
-            strict=True,
-        )
-    )
+    texts = {name: _stripped(each) for name, each in named.items() if each.dtype.kind not in "biuf"}
+    parsed = {each.name: each for each in parse_columns(list(texts), [*texts.values()], decimal)}
     return [parsed.get(name) or Column.of_numbers(name, array) for name, array in named.items()]

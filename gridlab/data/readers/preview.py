@@ -9,7 +9,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.names import shorten
 from gridlab.data.read import LAYOUT_OPTIONS, Loaded, load
 from gridlab.data.readers.assemble import levels_of
-from gridlab.data.readers.raster import Raster
+from gridlab.data.readers.bands import Raster
 from gridlab.data.readers.roles import ROLE_OPTIONS, Choice, Role
 from gridlab.data.readers.sheets import SheetError
 from gridlab.data.source import Source
@@ -30,6 +30,7 @@ class Summary:
     first: str = ""
     codes: list[str] = field(default_factory=list)
     levels: list[str] = field(default_factory=list)
+    evident: list[str] | None = field(default_factory=list)
 
 
 @dataclass
@@ -82,7 +83,7 @@ def column_options(summaries: list[Summary], image: bool) -> dict[str, Any]:
     if options["features"]:  # This option lists all the features, not only the changes.
         options["features"] = [each.name for each in summaries if each.role == "feature"]
     options["ordered"] = {each.name: each.levels for each in summaries if each.role == "ordered"}
-    options["column_missing"] = {each.name: each.codes for each in summaries if each.codes}
+    options["column_missing"] = {s.name: s.codes for s in summaries if s.codes != s.evident}
     return options
 
 
@@ -96,7 +97,9 @@ def _span(numbers: np.ndarray) -> str:
 def _describe(choice: Choice) -> Summary:
     column = choice.column
     summary = Summary(column.name, choice.role, choice.default, choice.reason)
-    summary.codes, summary.levels = choice.codes, choice.levels
+    summary.codes, summary.levels = [*(choice.codes or []), *column.codes], choice.levels
+    # What needs no option. A column that was told to have no codes must be told so again.
+    summary.evident = None if choice.codes == [] else list(column.codes)
     summary.first = ",  ".join(shorten(" ".join(c.split()), 30) for c in column.cells(slice(8)))
     summary.missing = len(column.missing) - column.present
     if choice.role in ("categorical", "ordered"):

@@ -1,101 +1,112 @@
-"""Image files as bands of pixels."""
+"""Image files as bands of pixels, through rasterio (GDAL)."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gridlab.data.blocks import row_blocks
+from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
-from gridlab.errors import GridlabError, Interrupted
+from gridlab.data.readers.arrays import load_arrays, load_matlab
+from gridlab.data.readers.bands import COLOURS, Band, Raster
+from gridlab.data.scene import Georeference
+from gridlab.errors import GridlabError
 from gridlab.memory import require_memory
 from gridlab.progress import report, stage
 
-IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg")
+SUFFIXES = ".tif .tiff .png .jpg .jpeg .jp2 .j2k .nc .nc4 .hdr .img .bsq .bil .bip"
+ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 MAX_IMAGE_BYTES = 8 << 30
-# Pixel scale, tie points, transformation, and the GeoKeys with their numbers and texts.
-_GEO_TAGS = (33550, 33922, 34264, 34735, 34736, 34737)
-_GDAL_NODATA = 42113
-_COLOURS = ("red", "green", "blue")
+# None of these follows a link in a file, as a VRT does, which may name any other file or a URL.
+_DRIVERS = ["GTiff", "PNG", "JPEG", "JP2OpenJPEG", "netCDF", "ENVI"]
+# GDAL's cache would hold a second copy of the pixels.
+_SETTINGS = {"GDAL_CACHEMAX": 64 << 20, "GDAL_NUM_THREADS": "ALL_CPUS"}
+_SETTINGS |= {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none"}
 
 
-@dataclass(frozen=True, eq=False)
-class Band:
-    name: str
-    pixels: np.ndarray
-    nodata: float | None = None
-    # 0 where the picture is transparent.
-    alpha: np.ndarray | None = None
+@contextmanager
+def gdal() -> Iterator[Any]:
+    import rasterio
+
+    unplaced = rasterio.errors.NotGeoreferencedWarning
+    with rasterio.Env(**_SETTINGS), warnings.catch_warnings(action="ignore", category=unplaced):
+        yield rasterio
 
 
-@dataclass(frozen=True, eq=False)
-class Raster:
-    bands: list[Band]
-    georeference: tuple[tuple[int, int, int, Any], ...] = ()
+def has_envi_header(path: Path, start: bytes) -> bool:
+    headers = path.with_suffix(".hdr"), path.with_name(path.name + ".hdr")
+    return b"\0" in start and any(header.is_file() for header in headers)
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.bands[0].pixels.shape
 
-    def choose(self, options: ReadOptions) -> "Raster":
-        """The bands that `options` ask for, with their no-data value."""
-        if max(options.bands, default=0) > len(self.bands):
-            raise GridlabError(
-                f"There is no band {max(options.bands)}: the image has {len(self.bands)}."
+def read(path: Path, options: ReadOptions) -> Raster:
+    if path.suffix.lower() in ARRAY_SUFFIXES:
+        return _read_cube(path, options)
+    if path.suffix.lower() == ".hdr":
+        beside = (path.with_suffix(end) for end in ("", ".img", ".dat", ".bsq", ".bil", ".bip"))
+        raise GridlabError(
+            f"{path.name} is ENVI's header. Open the file of pixels beside it"
+            + next((f", {each.name}." for each in beside if each.is_file()), ".")
+        )
+    with gdal() as rasterio:
+
+        def opened(name: str | Path) -> Any:
+            return rasterio.DatasetReader(str(name), driver=_DRIVERS)
+
+        for mask in path.parent.iterdir():  # GDAL would open it with any driver at all.
+            if mask.name.lower() == f"{path.name}.msk".lower():
+                opened(mask).close()
+        with opened(path.absolute()) as file:
+            names = [name for name in file.subdatasets if str(path.absolute()) in name]
+            stated = re.search(
+                r"^images=(\d+)", file.tags().get("TIFFTAG_IMAGEDESCRIPTION", ""), re.M
             )
-        bands = [self.bands[number - 1] for number in dict.fromkeys(options.bands)] or self.bands
-        if options.nodata != "auto":
-            nodata = None if options.nodata == "none" else float(options.nodata)
-            bands = [replace(band, nodata=nodata) for band in bands]
-        return replace(self, bands=bands)
+            if stated and int(stated[1]) > max(len(names), file.count):
+                raise GridlabError(
+                    f"{path.name} is an ImageJ stack with one directory for all its slices. "
+                    "Save it as OME-TIFF, or as a file for each slice."
+                )
+            if not names:
+                return _read_dataset(file, path, palette=not stated)
+            netcdf = file.driver == "netCDF"
+        if netcdf and options.sheet:
+            variables = Names([name.rpartition(":")[2] for name in names], "variable")
+            names = [names[variables.find(options.sheet)[0]]]
+        shapes = []
+        for name in names:
+            with opened(name) as part:
+                shapes.append(part.shape)
+        # Pages or variables of one size are the bands; others are thumbnails or a grid's bounds.
+        shape = max(shapes, key=np.prod) if netcdf else shapes[0]
+        names = [name for name, each in zip(names, shapes, strict=True) if each == shape]
 
-    def pixels(self, window: Any) -> np.ndarray:
-        return np.stack([band.pixels[window] for band in self.bands], axis=-1)
+        def read_part(name: str) -> Raster:
+            with opened(name) as part:
+                return _read_dataset(part, path, palette=False)
 
-    def valid(self, window: Any) -> np.ndarray:
-        """False where any band lacks data. In a colour picture, 0 is no-data only as black."""
-        planes = [band.pixels[window] for band in self.bands]
-        valid = np.ones(planes[0].shape, bool)
-        differs = []
-        for band, plane in zip(self.bands, planes, strict=True):
-            if plane.dtype.kind == "f":
-                valid &= np.isfinite(plane)
-            if band.alpha is not None:
-                valid &= band.alpha[window] != 0
-            if band.nodata is not None:
-                differs.append(plane != _as_stored(band.nodata, plane.dtype))
-        if differs:
-            colour = all(band.name in _COLOURS for band in self.bands)
-            valid &= (np.logical_or if colour else np.logical_and).reduce(differs)
-        return valid
-
-
-def _as_stored(value: float, dtype: np.dtype) -> Any:
-    """The value in the pixels' own type, in which the comparison is exact and quick."""
-    if dtype.kind == "f":
-        limit = float(np.finfo(dtype).max)
-        # The extreme float is a usual no-data value, and is often written with too few digits.
-        return dtype.type(np.sign(value) * limit if abs(value) > limit * 0.9999 else value)
-    return int(value) if value.is_integer() else value
+        parts = _read_each(names, read_part)
+    bands = [band for part in parts for band in part.bands]
+    if not netcdf and len(parts) > 1:
+        bands = [replace(band, name=f"band{number}") for number, band in enumerate(bands, 1)]
+    return Raster(bands, parts[0].georeference)
 
 
-def read_raster(paths: Sequence[Path]) -> Raster:
+def stacked(paths: Sequence[Path], read_one: Callable[[Path], Raster]) -> Raster:
     """The bands of all the files, in their order."""
-    rasters: list[Raster] = []
-    for index, path in enumerate(paths):
-        room = MAX_IMAGE_BYTES - sum(band.pixels.nbytes for each in rasters for band in each.bands)
-        with stage(index / len(paths), (index + 1) / len(paths)):
-            rasters.append(raster := _read_file(path, room))
+    rasters = _read_each(paths, read_one)
+    for path, raster in zip(paths, rasters, strict=True):
         if raster.shape != rasters[0].shape:
             sizes = [" × ".join(map(str, each.shape)) for each in (raster, rasters[0])]
             raise GridlabError(
                 f"{path.name} has {sizes[0]} pixels, but {paths[0].name} has {sizes[1]}. "
                 "The bands of one image must have one size."
             )
-    if len(paths) == 1:
-        return rasters[0]
     stems = [path.stem for path in paths]
     shared = len(scene_prefix(stems))
     bands = [
@@ -112,111 +123,83 @@ def scene_prefix(stems: list[str]) -> str:
     return shared[: shared.rfind("_") + 1]
 
 
-def _read_file(path: Path, room: int) -> Raster:
-    try:
-        if path.suffix.lower() in (".tif", ".tiff"):
-            return _read_tiff(path, room)
-        return _read_picture(path)
-    except (GridlabError, Interrupted, MemoryError):
-        raise
-    except Exception as error:  # Each codec fails on a damaged file in a way of its own.
-        raise GridlabError(f"{path.name} is not an image that can be read: {error}.") from error
+def _read_each(parts: Sequence[Any], read_one: Callable[[Any], Raster]) -> list[Raster]:
+    rasters, size = [], 0
+    for index, part in enumerate(parts):
+        with stage(index / len(parts), (index + 1) / len(parts)):
+            rasters.append(read_one(part))
+        _check_size(size := size + sum(band.pixels.nbytes for band in rasters[-1].bands))
+    return rasters
 
 
-def _bands(planes: list[np.ndarray], colour: bool, alpha: bool, nodata: float | None) -> list[Band]:
-    mask = planes.pop() if alpha else None
-    names = (
-        _COLOURS if colour and len(planes) == 3 else [f"band{n + 1}" for n in range(len(planes))]
-    )
-    return [Band(name, plane, nodata, mask) for name, plane in zip(names, planes, strict=True)]
+def _check_size(size: int) -> None:
+    if size > MAX_IMAGE_BYTES:
+        raise GridlabError(f"The image unpacks to more than {MAX_IMAGE_BYTES >> 30} GB, the limit.")
 
 
-def _read_picture(path: Path) -> Raster:
-    from imagecodecs import png_decode
-    from PIL import Image, ImageOps
-
-    with Image.open(path) as picture:
-        if picture.format == "PNG":  # Pillow would cut 16-bit colours to 8 bits.
-            pixels = png_decode(path.read_bytes())
-        else:
-            upright = ImageOps.exif_transpose(picture)
-            pixels = np.asarray(upright if upright.mode == "L" else upright.convert("RGB"))
-    planes = list(np.moveaxis(np.atleast_3d(pixels), -1, 0))
-    return Raster(_bands(planes, True, len(planes) in (2, 4), None))
+def _read_cube(path: Path, options: ReadOptions) -> Raster:
+    arrays = load_matlab(path) if path.suffix.lower() == ".mat" else load_arrays(path)
+    names = sorted(arrays, key=lambda name: arrays[name].ndim != 3)
+    cube = arrays[names[Names(names, "array").find(options.sheet or "1")[0]]]
+    if cube.ndim not in (2, 3) or cube.dtype.kind not in "iuf":
+        raise GridlabError(f"{path.name} holds no numbers in height × width × bands.")
+    require_memory(cube.nbytes, f"read {path.name}")
+    planes = np.moveaxis(np.atleast_3d(np.array(cube)), -1, 0)
+    return Raster([Band(f"band{number}", plane) for number, plane in enumerate(planes, 1)])
 
 
-def _read_tiff(path: Path, room: int) -> Raster:
-    import tifffile
-    from tifffile import EXTRASAMPLE, PHOTOMETRIC
-
-    with tifffile.TiffFile(path) as file:
-        first = file.pages.first
-        # Bands may be pages of one size; smaller pages are overviews.
-        pages = [page.aspage() for page in file.pages if page.shape == first.shape]
-        masks = [page for page in file.pages if page.aspage().is_mask]
-        pages = [page for page in pages if not page.is_mask]
-        if (size := sum(page.nbytes for page in pages)) > room:
-            raise GridlabError(
-                f"The image unpacks to more than {MAX_IMAGE_BYTES >> 30} GB, the limit."
-            )
-        require_memory(size, f"read {path.name}")
-        if first.dtype is None or first.dtype.kind not in "biuf":
-            raise GridlabError(f"The pixels of {path.name} are not real numbers.")
-        planes = []
-        for index, page in enumerate(pages):
-            with stage(index / len(pages), (index + 1) / len(pages)):
-                planes += _decode(page)
-        if (
-            first.photometric == PHOTOMETRIC.PALETTE
-            and first.colormap is not None
-            and not first.is_geotiff
-        ):
-            planes = [(colours >> 8).astype(np.uint8)[planes[0]] for colours in first.colormap]
-        alpha = len(pages) == 1 and first.extrasamples[-1:] in (
-            (EXTRASAMPLE.ASSOCALPHA,),
-            (EXTRASAMPLE.UNASSALPHA,),
-        )
-        # Writers mark the fourth of four bands as alpha by default, whatever it measures.
-        alpha = alpha and _is_mask(planes[-1])
-        if not alpha and masks and masks[0].shape == planes[0].shape:
-            planes, alpha = [*planes, masks[0].asarray()], True
-        stated = first.tags.valueof(_GDAL_NODATA)
-        nodata = float(stated.replace(",", ".")) if stated else None
-        colour = first.photometric >= PHOTOMETRIC.RGB and planes[0].dtype == np.uint8
-        tags = [tag for code in _GEO_TAGS if (tag := first.tags.get(code)) is not None]
-        georeference = tuple(
-            (tag.code, int(tag.dtype), tag.count, _plain(tag.value)) for tag in tags
-        )
-    return Raster(_bands(planes, colour, alpha, nodata), georeference)
+def _read_dataset(file: Any, path: Path, palette: bool) -> Raster:
+    if not file.count or "complex" in file.dtypes[0]:
+        raise GridlabError(f"{path.name} holds no grid of real numbers.")
+    size = file.count * file.height * file.width * np.dtype(file.dtypes[0]).itemsize
+    _check_size(size)
+    require_memory(size, f"read {path.name}")
+    pixels = np.empty((file.count, *file.shape), file.dtypes[0])
+    step = file.block_shapes[0][0]
+    for blocks in row_blocks(-(-file.height // step), step * file.width * file.count, 1 << 24):
+        rows = blocks.start * step, min(blocks.stop * step, file.height)
+        report(rows[0] / file.height)
+        file.read(window=(rows, (0, file.width)), out=pixels[:, slice(*rows)])
+    planes, nodata, mask = list(pixels), list(file.nodatavals), None
+    kinds = [each.name for each in file.colorinterp]
+    # GDAL makes up a palette for plain black and white, and a map's palette only tells its classes.
+    made_up = file.tags(1, "IMAGE_STRUCTURE").get("NBITS") == "1" and file.driver == "GTiff"
+    made_up = made_up or "MINISWHITE" in file.tags(ns="IMAGE_STRUCTURE")
+    if kinds == ["palette"] and palette and not made_up and not file.crs:
+        colours = np.array(list(file.colormap(1).values()), np.uint8).T
+        *planes, mask = (colour[planes[0]] for colour in colours)
+        kinds, nodata = list(COLOURS), [None] * 3
+    # Writers mark the fourth of a TIFF's four bands as alpha by default, whatever it measures.
+    elif kinds[-1] == "alpha" and (file.driver != "GTiff" or _is_mask(planes[-1])):
+        mask = planes.pop()
+    elif [flag.name for flag in file.mask_flag_enums[0]] == ["per_dataset"]:
+        mask = file.read_masks(1)
+    names = [f"band{number}" for number in range(1, len(planes) + 1)]
+    if len(planes) == 3 and kinds[0] == "red" and (file.driver != "GTiff" or pixels.itemsize == 1):
+        names = list(COLOURS)
+    elif file.driver == "ENVI":
+        names = [stated or name for stated, name in zip(file.descriptions, names, strict=False)]
+    elif file.driver == "netCDF":
+        variable = file.tags(1)["NETCDF_VARNAME"]
+        names = [variable] if len(planes) == 1 else [variable + name[4:] for name in names]
+    bands = [Band(*each, mask) for each in zip(names, planes, nodata, strict=False)]
+    if file.driver == "netCDF" and (file.scales[0], file.offsets[0]) != (1, 0):
+        bands = [band.unpacked(file.scales[0], file.offsets[0]) for band in bands]
+    if file.driver == "JPEG":
+        bands = [_upright(band, file.tags().get("EXIF_Orientation", "1")) for band in bands]
+    return Raster(bands, Georeference.of(file))
 
 
 def _is_mask(plane: np.ndarray) -> bool:
     """Whether the plane is mostly wholly clear or wholly opaque."""
     sample = plane[:: max(1, len(plane) // 256), :: max(1, plane.shape[1] // 256)]
-    opaque = np.iinfo(plane.dtype).max if plane.dtype.kind in "iu" else 1
-    return bool((sample == opaque).any() and np.isin(sample, [0, opaque]).mean() > 0.8)
+    opaque = sample.max()
+    return opaque in (1, 255, 65535) and bool(np.isin(sample, [0, opaque]).mean() > 0.8)
 
 
-def _plain(value: Any) -> Any:
-    return value if isinstance(value, str) else tuple(np.ravel(value).tolist())
-
-
-def _decode(page: Any) -> list[np.ndarray]:
-    """A page's bands, decoded a strip or tile at a time so that it can be cancelled."""
-    _, depth, height, width, _ = page.shaped
-    if page.is_contiguous or depth > 1:
-        report(0)
-        pixels = page.asarray(squeeze=False).reshape(page.shaped)
-    else:
-        pixels = np.empty(page.shaped, page.dtype)
-        segments = page.segments(maxworkers=os.cpu_count(), buffersize=1 << 24)
-        for done, (segment, (plane, _, top, left, _), shape) in enumerate(segments):
-            report(done / len(page.dataoffsets))
-            target = pixels[plane, 0, top : top + shape[1], left : left + shape[2]]
-            # Tiles overhang the edges, and a sparse file leaves out those that hold no data.
-            target[...] = (
-                page.nodata if segment is None else segment[0, : height - top, : width - left]
-            )
-    if pixels.dtype == bool:
-        pixels = pixels.view(np.uint8)
-    return [band for plane in pixels for layer in plane for band in np.moveaxis(layer, -1, 0)]
+def _upright(band: Band, orientation: str) -> Band:
+    """As a camera's EXIF tag says to show it."""
+    pixels = band.pixels.T if orientation in ("5", "6", "7", "8") else band.pixels
+    down = -1 if orientation in ("3", "4", "7", "8") else 1
+    across = -1 if orientation in ("2", "3", "6", "7") else 1
+    return replace(band, pixels=pixels[::down, ::across])

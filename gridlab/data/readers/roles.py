@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
+from gridlab.data.readers.codes import as_measured
 from gridlab.data.readers.table import Column, Table
 from gridlab.errors import GridlabError
 
@@ -33,6 +35,16 @@ _ID_NAME = re.compile(
 )
 _NO_INTEGER, _LIKE_EXPONENT = re.compile(r"[^-\d]"), re.compile(r"^\d+E\d+$")
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
+_DEGREES, _METRES = r"( (dd|deg|degrees|wgs84))?", r"( (m|km|ft|utm))?"
+# The names of a pair of coordinates, and their usual size. A plain x and y must be a map grid's.
+_COORDINATES = [
+    ([rf"(.* )?{axis}{_DEGREES}" for axis in ("lat(itude)?", "(lon|long|lng|longitude)")], 0, 360),
+    ([rf"(.* )?{axis}{_METRES}" for axis in ("easting", "northing")], 0, np.inf),
+    ([rf"{a} ?(coord\w*|loc|utm){_METRES}|(coord\w*|utm|point) ?{a}" for a in "xy"], 0, np.inf),
+    ([rf"{axis}{_METRES}" for axis in "xy"], 10_000, 10**8),
+]
+_MOST_CLASSES = 12
+LIKE_CLASSES = "like classes"
 
 
 def _words(name: str) -> str:
@@ -73,7 +85,7 @@ class Choice:
     default: Role
     # Why that is the default, in a word or two.
     reason: str
-    codes: list[str]
+    codes: list[str] | None  # as they were given
     levels: list[str]
 
 
@@ -95,13 +107,20 @@ def choose_roles(table: Table, options: ReadOptions) -> list[Choice]:
                     f'The column "{columns[index].name}" cannot be both {given[index]} and {role}.'
                 )
             given[index] = role
+    measured = [
+        # Only limits, as in "<30" and ">30", are categories unless they are said to be numbers.
+        as_measured(column, options, find_codes=codes.get(index) != [])
+        if len(column.strays) < column.present or given.get(index) == "feature"
+        else column
+        for index, column in enumerate(columns)
+    ]
     choices = []
-    for index, (default, reason) in enumerate(_default_roles(table, columns)):
+    for index, (default, reason) in enumerate(_default_roles(table, measured)):
         role = given.get(index, "label" if options.features and default == "feature" else default)
+        measures = role == "feature" or (role == "label" and reason == "coordinate")
+        column = measured[index] if measures else columns[index]
         choices.append(
-            Choice(
-                columns[index], role, default, reason, codes.get(index, []), levels.get(index, [])
-            )
+            Choice(column, role, default, reason, codes.get(index), levels.get(index, []))
         )
     return choices
 
@@ -110,8 +129,48 @@ def _default_roles(table: Table, columns: list[Column]) -> list[tuple[Role, str]
     reasons = [_why_no_feature(table, columns, index) for index in range(len(columns))]
     if all(reasons):  # Numbers that merely count up are features if there is nothing else.
         reasons = ["" if reason == "row counter" else reason for reason in reasons]
+    features = {index: columns[index] for index, reason in enumerate(reasons) if not reason}
+    if table.named and not table.declared:
+        for index in _coordinates(features):
+            reasons[index] = "coordinate"
+    elif not table.declared and "text" not in reasons:
+        for index in _classes(features, len(columns) - 1):
+            reasons[index] = LIKE_CLASSES
     roles: dict[str, Role] = {"": "feature", "empty": "ignored"}
     return [(roles.get(reason, "label"), reason) for reason in reasons]
+
+
+def _coordinates(features: dict[int, Column]) -> list[int]:
+    """A pair of columns that say where a row lies, if at least two others say what is there."""
+    words = {index: _words(column.name) for index, column in features.items()}
+    found: list[int] = []
+    for patterns, lowest, highest in _COORDINATES:
+        pair = [
+            index
+            for pattern in patterns
+            for index in islice((i for i in words if re.fullmatch(pattern, words[i])), 1)
+            if lowest <= np.nanmedian(abs(features[index].numbers[:10_000])) <= highest
+        ]
+        found += pair if len(pair) == 2 else []
+    others = [index for index in features if index not in found and words[index] != "z"]
+    return found if len(others) >= 2 else []
+
+
+def _classes(features: dict[int, Column], last: int) -> list[int]:
+    """The last or first column, if a few small whole numbers in it set it apart from the rest."""
+    few = {}
+    for index, column in features.items():
+        if column.whole and len(np.unique(column.numbers[:1000])) <= _MOST_CLASSES:
+            few[index] = np.unique(column.numbers)
+    for index in (index for index in (last, 0) if index in few):
+        levels, numbers = few[index], features[index].numbers
+        plausible = 2 <= len(levels) <= min(_MOST_CLASSES, len(numbers) / 3)
+        in_runs = np.count_nonzero(np.diff(numbers)) == len(levels) - 1
+        alone = index == last and sum(len(each) > 1 for each in few.values()) == 1
+        small = levels[0] >= -1 and levels[-1] <= _MOST_CLASSES
+        if plausible and small and (in_runs or alone) and len(features) > 2 and len(numbers) >= 10:
+            return [index]
+    return []
 
 
 def _why_no_feature(table: Table, columns: list[Column], index: int) -> str:
@@ -121,7 +180,7 @@ def _why_no_feature(table: Table, columns: list[Column], index: int) -> str:
     if not column.numeric:
         return "text"
     if column.name in table.labels:
-        return "a separate array"
+        return "stated by the file"
     if table.declared:
         return "code" if column.coded else ""
     words = _words(column.name)

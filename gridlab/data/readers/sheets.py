@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile, is_zipfile
 
 from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
@@ -14,23 +15,65 @@ from gridlab.data.readers.grid import read_grid
 from gridlab.data.readers.splitting import Row
 from gridlab.data.readers.table import Table, check_size
 from gridlab.errors import GridlabError
-from gridlab.progress import report
+from gridlab.progress import check_interrupted, report
+
+_CORNER = re.compile(rb'(?:<c r="|<dimension ref="\w+:)([A-Z]+)(\d+)"')
+
+
+def fits(path: Path, start: bytes) -> bool:
+    return start.startswith(b"PK\3\4") and (b"xl/" in start or b"[Content_Types]" in start)
 
 
 def read(path: Path, options: ReadOptions) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def read_sheet(name: str) -> Table:
-        rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False))
-        return read_grid(rows, options)
+        if mostly_empty:
+            return read_grid(_scattered_rows(path, name), options)
+        return read_grid(_rows(book.get_sheet_by_name(name, load_merged_cells=False)), options)
 
-    try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-            sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
-            return choose_sheet([sheet.name for sheet in sheets], options.sheet, read_sheet)
-    except CalamineError as error:
-        raise GridlabError(f"{path.name} is not a workbook that can be read: {error}.") from error
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        mostly_empty = is_zipfile(path) and _mostly_empty(path)
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+        return choose_sheet([sheet.name for sheet in sheets], options.sheet, read_sheet)
+
+
+def _mostly_empty(path: Path) -> bool:
+    """Whether a far cell makes a sheet's rectangle, which calamine would fill, vastly too large."""
+    with ZipFile(path) as book:
+        for sheet in book.infolist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", sheet.filename):
+                with book.open(sheet) as file:
+                    start = file.read(1 << 12)
+                    file.seek(max(0, sheet.file_size - (1 << 16)))
+                    corners = _CORNER.findall(start + file.read())
+                width = max((_column_number(letters) for letters, _ in corners), default=0)
+                height = max((int(row) for _, row in corners), default=0)
+                if width * height > max(sheet.file_size, 1 << 21):
+                    return True
+    return False
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _scattered_rows(path: Path, name: str) -> Iterator[Row]:
+    """The rows and columns that hold something, by a reader that is slower but fills nothing."""
+    from openpyxl import load_workbook
+
+    rows = {}
+    with path.open("rb") as file:
+        sheet = load_workbook(file, read_only=True, data_only=True)[name]
+        sheet.reset_dimensions()
+        for line, cells in enumerate(sheet.values, 1):
+            if filled := {at: _text(cell) for at, cell in enumerate(cells) if cell is not None}:
+                check_interrupted()
+                rows[line] = filled
+    used = sorted(set().union(*rows.values()))
+    check_size(len(rows), len(used))
+    return ((line, [filled.get(at, "") for at in used]) for line, filled in rows.items())
 
 
 class SheetError(GridlabError):
@@ -60,7 +103,8 @@ def _first_with_numbers(names: Sequence[str], read: Callable[[str], Table]) -> t
     for name in names if len(names) > 1 else ():
         with suppress(GridlabError):
             table = read(name)
-            if sum(column.present for column in table.columns if column.numeric) > 2 <= table.rows:
+            numbers = sum(column.present for column in table.columns if column.numeric)
+            if numbers > 2 and table.rows >= 2:
                 return name, table
     return names[0], read(names[0])
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -15,17 +16,21 @@ from gridlab.errors import GridlabError
 from gridlab.progress import stage
 
 _HEADER = re.compile(r"\s*([1-9]\d{0,6})(\s+(hexa|rect)\s.*)?\s*", re.IGNORECASE | re.DOTALL)
+_FIELD = re.compile(r"(weight|fixed)=.*")
 
 
-def recognise(head: list[str]) -> bool:
+def recognise(head: list[str], options: ReadOptions) -> bool:
+    if options.separator or options.header:
+        return False
     lines = [line for line in head if line.strip() and not line.startswith("#")]
     if len(lines) < 2 or not (header := _HEADER.fullmatch(lines[0])):
         return False
     dimension, cells = int(header[1]), lines[1].split()
     if dimension == 1 and len(cells) == 1:
         # As likely a plain column that starts with 1, unless the rest are not whole numbers.
-        return all("." in line for line in lines[1:])
-    return len(cells) >= dimension and all(c == "x" or is_number(c) for c in cells[:dimension])
+        return options.header is None and all("." in line for line in lines[1:])
+    values = [cell for cell in cells[:dimension] if cell in ("x", "NaN") or is_number(cell)]
+    return len(values) == dimension
 
 
 def read_lines(lines: Iterable[str], options: ReadOptions) -> Table:
@@ -49,7 +54,7 @@ def read_lines(lines: Iterable[str], options: ReadOptions) -> Table:
                 )
             numbers.append(number)
             values = ["" if word == "x" else word for word in words[:dimension]]
-            yield [*values, " ".join(words[dimension:])]
+            yield [*values, " ".join(filterfalse(_FIELD.fullmatch, words[dimension:]))]
 
     remaining = records()
     dimension = int(next(remaining)[1][0])

@@ -18,10 +18,12 @@ _WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t\n])|([^ \t\n]+)')
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 26))
 
 
-def split_rows(lines: Iterable[str], separator: str, careful: bool = True) -> Iterator[Row]:
+def split_rows(
+    lines: Iterable[str], separator: str, careful: bool = True, first_line: int = 1
+) -> Iterator[Row]:
     if separator == " ":
-        return enumerate(map(split_words, lines), 1)
-    return _split_delimited(lines, separator, careful)
+        return enumerate(map(split_words, lines), first_line)
+    return _split_delimited(lines, separator, careful, first_line)
 
 
 def split_words(line: str) -> list[str]:
@@ -30,7 +32,9 @@ def split_words(line: str) -> list[str]:
     return [bare or quoted.replace('""', '"').strip() for quoted, bare in _WORD.findall(line)]
 
 
-def _split_delimited(lines: Iterable[str], separator: str, careful: bool) -> Iterator[Row]:
+def _split_delimited(
+    lines: Iterable[str], separator: str, careful: bool, number: int
+) -> Iterator[Row]:
     record: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -38,7 +42,6 @@ def _split_delimited(lines: Iterable[str], separator: str, careful: bool) -> Ite
             record.append(line)
             yield line
 
-    number = 1
     try:
         for cells in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
             if careful and len(record) > 1:

@@ -24,6 +24,8 @@ class Layout:
     header: list[str] = field(default_factory=list)
     # The columns that hold numbers, going by the first rows.
     numeric: list[int] = field(default_factory=list)
+    # The columns that the format itself keeps from training.
+    labels: list[int] = field(default_factory=list)
 
 
 def used_width(cells: list[str]) -> int:
@@ -143,8 +145,10 @@ class _Finder:
         top = first - bool(above and len(above[-1][1]) == width and not above[-1][1][0])
         for index in dict.fromkeys([top, first]) if seek_header else ():
             (at, row), below = self.rows[index], [row for _, row in self.rows[index + 1 :]]
-            if self._numbers_as_names(row, below):
-                return Layout(width, at + 1, at, row, self.numeric)
+            # A second row may name the columns again, as wavenumbers do wavelengths.
+            twice = len(below) > 4 and self._numbers_as_names(below[0], below[1:])
+            if self._numbers_as_names(row, below[twice:]):
+                return Layout(width, self.rows[index + twice][0] + 1, at, row, self.numeric)
         if seek_header and above and not self.spaced:
             last_line, last = above[-1]
             if 1 < used_width(last) == len(last) and self._words(last) and last[0][:1] != "#":
@@ -208,8 +212,11 @@ class _Finder:
         cornered = self._words(cells) > 0 or (not cells[0] and all(row[0] for row in below))
         counts = [cells[i] for i in columns] == [str(n) for n in range(len(columns))]
         even = len(columns) > 2 and np.allclose(steps, steps[0])
+        fractions = (np.floor(data) < data).mean() > 0.5
+        whole = fractions and len(columns) > 4 and all(cells[i].isdecimal() for i in columns)
+        if whole and (outside.all() or (names[0] == 1 and (steps == 1).all())):
+            return True
         if counts:
-            fractions = (np.floor(data) < data).mean() > 0.5
             alike = (np.diff(data, axis=1) == 1).all(axis=1).mean() > 0.2
             apart = len(columns) > 4 or (len(columns) > 2 and (names + 1 < low).all())
             return bool(cornered or fractions or (apart and not alike))

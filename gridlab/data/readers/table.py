@@ -31,7 +31,7 @@ class Column:
     # NaN where the cell is missing or is not a number.
     numbers: np.ndarray
     missing: np.ndarray
-    # The cells as written; None if the numbers say it all.
+    # The cells as written, or "" for a bare number; None if the numbers say it all.
     text: np.ndarray | None = None
     # Digits that a number would not keep: leading zeros, or more than a double holds.
     coded: bool = False
@@ -39,6 +39,14 @@ class Column:
     doubt: str = ""
     # The decimal marks that some cell leaves no doubt about.
     marks: frozenset[str] = frozenset()
+    # The evident codes that were made missing, and how many cells were detection limits.
+    codes: tuple[str, ...] = ()
+    limits: int = 0
+
+    @classmethod
+    def of_words(cls, name: str, words: Sequence[str] | np.ndarray) -> "Column":
+        text = np.array(words, object)
+        return cls(name, np.full(len(text), np.nan), text == "", text)
 
     @classmethod
     def of_numbers(cls, name: str, numbers: np.ndarray) -> "Column":
@@ -76,9 +84,13 @@ class Column:
         )
 
     def cells(self, rows: slice | np.ndarray) -> list[str]:
-        if self.text is not None:
-            return self.text[rows].tolist()
-        return [number_text(value) for value in self.numbers[rows].tolist()]
+        if self.text is None:
+            return [number_text(value) for value in self.numbers[rows].tolist()]
+        cells = self.text[rows].tolist()
+        if all(cells):
+            return cells
+        values = self.numbers[rows].tolist()
+        return [cell or number_text(value) for cell, value in zip(cells, values, strict=True)]
 
     def take(self, rows: slice | np.ndarray) -> "Column":
         text = None if self.text is None else self.text[rows]
@@ -121,6 +133,11 @@ class Table:
     labels: tuple[str, ...] = ()
     # Each row's line in the file, if it has lines.
     lines: np.ndarray | None = None
+    # Each row's number, if empty rows were left out between them.
+    row_numbers: np.ndarray | None = None
+    # The format leaves out zeros, and so a column of nothing else.
+    sparse: bool = False
+    cofactors: dict[str, float] = field(default_factory=dict)
     # The layout options as they were given or worked out.
     found: dict[str, str | int] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gridlab.data.readers.raster import gdal
 from gridlab.data.scene import Scene
 from gridlab.errors import GridlabError
 from gridlab.lab.colours import category_colours, position_colours
@@ -15,14 +16,10 @@ from gridlab.progress import check_interrupted, report, stage
 GEOTIFF_SUFFIXES = (".tif", ".tiff")
 
 _TILE = 256
-_GDAL_NODATA = 42113
-_CLASSIC_TIFF_BYTES = 2**32 - 2**25
 
 
 def write_geotiff(run: Run, path: Path, clusters: bool, scene: Scene | None = None) -> None:
     """Each pixel's unit or cluster, in `scene` or else in the run's own image."""
-    import tifffile
-
     scene = scene or run.data.image
     assert scene
     classify, colours = _by_cluster(run) if clusters else _by_unit(run)
@@ -33,31 +30,18 @@ def write_geotiff(run: Run, path: Path, clusters: bool, scene: Scene | None = No
             f"A GeoTIFF with a colour table holds up to 65,535 classes, not {len(colours):,}."
         )
     nodata = np.iinfo(dtype).max
-    colour_table = np.zeros((3, nodata + 1), np.uint16)
-    colour_table[:, : len(colours)] = colours.T.astype(np.uint16) * 257
-    tiles = (
-        np.where(tile < 0, nodata, tile).astype(dtype)
-        for _, classes in _classified(scene, classify)
-        for tile in np.hsplit(classes, range(_TILE, scene.width, _TILE))
-    )
-    with replacing(path) as temporary:
-        tifffile.imwrite(
-            temporary,
-            tiles,
-            shape=(scene.height, scene.width),
-            dtype=dtype,
-            bigtiff=scene.height * scene.width * dtype.itemsize > _CLASSIC_TIFF_BYTES,
-            tile=(_TILE, _TILE),
-            photometric="palette",
-            colormap=colour_table,
-            compression="zlib",
-            compressionargs={"level": 1},
-            metadata=None,
-            software="gridlab",
-            extratags=[
-                (*tag, True) for tag in [*scene.georeference, (_GDAL_NODATA, 2, 0, str(nodata))]
-            ],
-        )
+    profile = {"height": scene.height, "width": scene.width, "dtype": dtype, "nodata": nodata}
+    profile |= {"tiled": True, "compress": "deflate", "zlevel": 1, "bigtiff": "if_safer"}
+    # Made in memory, since GDAL does not report a disk that fills while it closes a file.
+    with gdal() as rasterio, rasterio.MemoryFile() as memory:
+        profile |= scene.georeference.profile() if scene.georeference else {}
+        with memory.open(driver="GTiff", count=1, **profile) as file:
+            file.write_colormap(1, dict(enumerate(colours.tolist())))
+            for top, classes in _classified(scene, classify):
+                window = (top, top + len(classes)), (0, scene.width)
+                file.write(np.where(classes < 0, nodata, classes).astype(dtype), 1, window=window)
+        with replacing(path) as temporary:
+            temporary.write_bytes(memory.getbuffer())
 
 
 def write_picture(run: Run, path: Path) -> None:

@@ -38,7 +38,8 @@ def test_the_geotiff_of_units(scene, tmp_path, shape, dtype):
         assert np.array_equal(page.asarray(), units_of(run, scene[1], nodata))
         colours = position_colours(run.map.lattice)
         assert np.array_equal(page.colormap.T[: len(colours)] // 257, colours)
-        assert all(page.tags[code].value == value for code, (_, value) in GEO_TAGS.items())
+        assert all(page.tags[code].value == GEO_TAGS[code][1] for code in (33550, 33922))
+        assert file.geotiff_metadata["ProjectedCSTypeGeoKey"] == 31985
 
 
 def test_the_geotiff_of_clusters(scene, tmp_path):
@@ -71,7 +72,7 @@ def test_a_reduced_image_is_classified_from_its_file(scene, tmp_path):
     assert np.array_equal(tifffile.imread(tmp_path / "out.tif"), units_of(run, pixels, 255))
     export(run, "rows", tmp_path / "out.csv")
     rows = pd.read_csv(tmp_path / "out.csv")
-    assert len(rows) == small.valid.sum()
+    assert len(rows) == pixels.any(axis=2).sum()
     assert np.array_equal(rows["unit"], units_of(run, pixels, -1)[rows["pixel_y"], rows["pixel_x"]])
 
 

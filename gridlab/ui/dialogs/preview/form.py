@@ -3,7 +3,18 @@
 from typing import Any
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSpinBox, QWidget
+from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
 
 from gridlab.data.lists import join_list, split_list
 from gridlab.data.options import SEPARATORS, ReadOptions
@@ -12,6 +23,12 @@ from gridlab.data.readers.table import Table
 from gridlab.ui.messages import tooltip
 
 _DECIMALS = {"point": ".", "comma": ","}
+_SWITCHES = {
+    "keep_codes": "Take evident missing codes as numbers",
+    "drop_limits": "Take detection limits as missing",
+    "keep_footer": "Take notes below the table as rows",
+    "keep_spillover": "Do not compensate an FCS file",
+}
 _SCALING_TIP = (
     "How the features are made comparable: standardise gives each a mean of 0 and a deviation of "
     "1, range puts each between 0 and 1, and none leaves them as they are."
@@ -21,7 +38,7 @@ _SCALING_TIP = (
 class OptionsForm(QWidget):
     changed = pyqtSignal()
 
-    def __init__(self, image: bool, text: bool) -> None:
+    def __init__(self, image: bool, text: bool, array: bool = False) -> None:
         super().__init__()
         self.sheet, self.separator, self.decimal = QComboBox(), QComboBox(), QComboBox()
         self.header, self.missing, self.nodata = QSpinBox(), QLineEdit(), QLineEdit()
@@ -68,6 +85,35 @@ class OptionsForm(QWidget):
             grid.addWidget(control, 1, column)
             self._reveal(name, shown)
         self._sheet: str | None = None
+        self._format: str | None = None
+        self._add_switches(grid)
+        self.picture.setVisible(array)
+        self.set_image(image)
+
+    def _add_switches(self, grid: QGridLayout) -> None:
+        self.transpose, self.picture = QCheckBox("&Transpose"), QCheckBox("Pict&ure")
+        self.transpose.setToolTip(tooltip(str(ReadOptions.model_fields["transpose"].description)))
+        self.picture.setToolTip("The array is a picture of height × width × bands.")
+        self.more, menu = QPushButton("More"), QMenu(self)
+        self.more.setToolTip("Turn off what reading does of its own accord.")
+        self.more.setAutoDefault(False)
+        self.more.setMenu(menu)
+        self.switches = {name: QAction(text, menu) for name, text in _SWITCHES.items()}
+        for action in self.switches.values():
+            action.setCheckable(True)
+            action.toggled.connect(self.changed)
+            menu.addAction(action)
+        for box in (self.transpose, self.picture):
+            box.toggled.connect(self.changed)
+        for control in (self.transpose, self.picture, self.more):
+            grid.addWidget(control, 1, grid.columnCount())
+
+    def set_image(self, image: bool) -> None:
+        self._reveal("nodata", image)
+        for name in ("decimal", "missing"):
+            self._reveal(name, not image)
+        for control in (self.transpose, self.more):
+            control.setVisible(not image)
 
     def _reveal(self, name: str, shown: bool) -> None:
         self._captions[name].setVisible(shown)
@@ -83,8 +129,13 @@ class OptionsForm(QWidget):
         self.header.setValue(-1 if options.header is None else options.header)
         self.missing.setText(join_list(options.missing))
         self.nodata.setText("" if options.nodata == "auto" else str(options.nodata))
+        self.transpose.setChecked(options.transpose)
+        self.picture.setChecked(options.format == "image")
+        for name, action in self.switches.items():
+            action.setChecked(getattr(options, name))
         self.sheet.clear()
         self._sheet = options.sheet
+        self._format = None if options.format == "image" else options.format
         self.blockSignals(False)
 
     def options(self) -> dict[str, Any]:
@@ -96,7 +147,9 @@ class OptionsForm(QWidget):
             "header": None if self.header.value() < 0 else self.header.value(),
             "missing": split_list(self.missing.text()),
             "nodata": self.nodata.text().strip().lower() or None,
-        }
+            "transpose": self.transpose.isChecked(),
+            "format": "image" if self.picture.isChecked() else self._format,
+        } | {name: action.isChecked() for name, action in self.switches.items()}
 
     def show_found(self, preview: Preview) -> None:
         """Say what each automatic choice came to, and offer the file's sheets."""

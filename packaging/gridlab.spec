@@ -8,7 +8,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 ROOT = Path(SPECPATH).parent
 ICON = ROOT / "resources" / "icon.png"
 
-# Commands, public names and image codecs are imported by name, where the analysis cannot follow.
+# Commands, public names and rasterio's parts are imported by name, where the analysis cannot follow.
 modules = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
     for path in (ROOT / "gridlab").rglob("*.py")
@@ -27,8 +27,10 @@ UNUSED = [
 analysis = Analysis(
     [ROOT / "gridlab" / "__main__.py"],
     pathex=[ROOT],
-    hiddenimports=modules + collect_submodules("imagecodecs"),
-    datas=resources + collect_data_files("sklearn.datasets", includes=["data", "descr"]),
+    hiddenimports=modules + collect_submodules("rasterio"),
+    datas=resources
+    + collect_data_files("rasterio", includes=["gdal_data", "proj_data"])
+    + collect_data_files("sklearn.datasets", includes=["data", "descr"]),
     excludes=UNUSED,
     # The kernel cache is named after these sources, and numba finds its entries by their paths.
     module_collection_mode={"gridlab.kernels": "py"},

@@ -52,7 +52,7 @@ def landscape(seed: int = 0) -> Dataset:
         [f"band {band}" for band in _BANDS],
         {"cover": np.array(list(_COVERS), object)[shares.argmax(axis=2).ravel()]},
         name="Synthetic landscape",
-        image=Scene(_SIDE, _SIDE, pixels, valid, 1, valid.size, False, (), Source()),
+        image=Scene(_SIDE, _SIDE, pixels, valid, 1, valid.size, False, None, Source()),
         notes=("This picture is synthetic. No satellite took it.",),
     )
 

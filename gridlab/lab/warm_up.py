@@ -10,7 +10,6 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import generate
-from gridlab.kernels.cells import split_cells
 from gridlab.kernels.compiler import CACHE
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
@@ -42,8 +41,6 @@ def warm_up() -> Iterator[str]:
         run = _trained(values, settings)
         run.measure()
         run.clusters()
-    text = np.frombuffer(bytearray(b"1\n"), np.uint8)
-    split_cells(text, ord(","), ord("."), np.ones(1, bool), np.empty((1, 1)), 0, text.copy())
     if CACHE:
         (CACHE / "complete").touch()
     yield STAGES[2]

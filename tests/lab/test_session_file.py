@@ -109,6 +109,11 @@ def in_todays_names(fields):
     if "distribution" in fields:
         name = fields.pop("distribution")
         fields["draw"] = name and {"name": name}
+    if "nodata" in fields and "keep_codes" not in fields:  # now spelled out, to read as it did
+        fields = {name: each for name, each in fields.items() if each}
+    if isinstance(tags := fields.get("georeference"), list):  # then a TIFF's pixel scale
+        width, height, _ = tags[0][3]
+        fields["georeference"] = {"transform": [width, 0, 0, 0, -height, 0]}
     if "material" in fields:
         fields["prepared"] = fields.pop("material")
     if "growth_need" in fields and "weights" in fields:

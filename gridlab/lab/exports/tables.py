@@ -21,7 +21,7 @@ def rows_table(run: Run, units: Collection[int] | None = None) -> Columns:
 def placed_table(run: Run, data: Dataset) -> Columns:
     """Where each row of `data` falls on the run's map. A row with no value falls nowhere."""
     map = run.map
-    values, names = _pixels(data.image, data.values) if data.image else _numbered(data)
+    values, names = _pixels(data.image) if data.image else _numbered(data)
     nearest = map.two_nearest(values)
     winners = nearest[:, 0]
     results = [
@@ -39,7 +39,7 @@ def placed_table(run: Run, data: Dataset) -> Columns:
 
 def _numbered(data: Dataset) -> tuple[np.ndarray, Columns]:
     labels = [Column(name, _whole(cells), own=False) for name, cells in data.labels.items()]
-    return data.values, [Column("row", np.arange(1, len(data.values) + 1)), *labels]
+    return data.values, [Column("row", data.row_numbers), *labels]
 
 
 def _whole(cells: np.ndarray) -> np.ndarray:
@@ -51,12 +51,8 @@ def _whole(cells: np.ndarray) -> np.ndarray:
     return np.ma.array(filled.astype(np.int64), mask=gaps) if whole else cells
 
 
-def _pixels(scene: Scene, values: np.ndarray) -> tuple[np.ndarray, Columns]:
-    """Pixels and their places. A sample does not keep its places, so the reduced copy stands in."""
-    if scene.sampled:
-        values, places = scene.reduced[scene.valid], np.argwhere(scene.valid) * scene.step
-    else:
-        places = np.argwhere(np.vstack([valid for _, _, valid in scene.blocks()]))
+def _pixels(scene: Scene) -> tuple[np.ndarray, Columns]:
+    values, places = scene.every_pixel()
     return values, [Column("pixel_x", places[:, 1]), Column("pixel_y", places[:, 0])]
 
 

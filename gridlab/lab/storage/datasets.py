@@ -16,7 +16,7 @@ from gridlab.data.dataset import Dataset, Encoding
 from gridlab.data.distributions import distribution_of
 from gridlab.data.draw import Draw
 from gridlab.data.readers.raster import MAX_IMAGE_BYTES
-from gridlab.data.scene import Scene
+from gridlab.data.scene import Georeference, Scene
 from gridlab.data.source import Source
 from gridlab.lab.storage.schema import Count, Stored, require
 
@@ -27,9 +27,7 @@ class StoredImage(Stored):
     step: Annotated[Count, Field(gt=0)]
     pixels: Count
     sampled: bool
-    georeference: tuple[
-        tuple[Count, Count, Count, str | int | float | tuple[int | float, ...]], ...
-    ]
+    georeference: Georeference | None
     source: Source
 
 
@@ -46,6 +44,7 @@ class Description(Stored):
     image: StoredImage | None
     notes: tuple[str, ...]
     left_out: tuple[str, ...]
+    cofactors: dict[str, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
 
 
 def pack(data: Dataset) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -56,6 +55,8 @@ def pack(data: Dataset) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
             arrays[f"label{index}"] = label
         else:
             arrays |= {f"label{index}_{part}": array for part, array in _pack_text(label).items()}
+    if data.numbering is not None:
+        arrays["numbering"] = data.numbering
     if data.image:
         arrays |= {"image_reduced": data.image.reduced, "image_valid": data.image.valid}
     image = StoredImage.model_validate(data.image, from_attributes=True) if data.image else None
@@ -74,6 +75,8 @@ def unpack(raw: Any, arrays: Mapping[str, np.ndarray]) -> Dataset:
             reduced=arrays["image_reduced"], valid=arrays["image_valid"], **dict(stored.image)
         )
     data = replace(Dataset(arrays["values"], **dict(stored)), labels=labels, image=image)
+    data = replace(data, numbering=arrays.get("numbering"))
+    require(data.row_numbers.shape == data.values.shape[:1], "rows and their numbers")
     if data.draw and data.draw.rows != len(data.values):  # format 1 did not say
         data = replace(data, draw=data.draw.changed(rows=len(data.values)))
     features, known = set(data.features), data.draw and distribution_of(data.draw)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gridlab.lab.storage.earlier_reading import migrate_reading
 from gridlab.lab.storage.schema import VERSION
 
 Json = dict[str, Any]
@@ -17,6 +18,7 @@ def _from_format_1(document: Json) -> None:
     for data in document["data"]:
         name = data["description"].pop("distribution")
         data["description"]["draw"] = name and {"name": name}
+        migrate_reading(data["description"])
     for each in [*document["runs"], *document["snapshots"]]:
         each["experiment"]["preparation"] = {"robust": False}
     for run in document["runs"]:

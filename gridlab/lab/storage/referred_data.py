@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+import numpy as np
+
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
 from gridlab.data.read import read_source
@@ -28,9 +30,7 @@ def too_large(data: Dataset) -> bool:
 
 
 def sample_of(data: Dataset) -> Dataset:
-    rows = spread_indices(len(data.values), LIVE_ROWS)
-    labels = {name: label[rows] for name, label in data.labels.items()}
-    return replace(data, values=data.values[rows], labels=labels)
+    return data.take(spread_indices(len(data.values), LIVE_ROWS))
 
 
 def find(prepared_sets: Sequence[PreparedData], folder: Path) -> None:
@@ -74,7 +74,8 @@ def locate(prepared_sets: Sequence[PreparedData], paths: Sequence[Path]) -> None
         if sample not in read:
             read[sample] = read_source(replace(source, paths=moved))
         data = read[sample]
-        same = data.features == sample.features
+        again = data.values[spread_indices(len(data.values), len(sample.values))]
+        same = data.features == sample.features and np.array_equal(again, sample.values, True)
         if not (same and within_reach(extremes(data.values), prepared.transform)):
-            raise GridlabError(f"{sample.name} no longer gives the features that were trained on.")
+            raise GridlabError(f"{sample.name} no longer gives the rows that were trained on.")
         prepared.take(data)

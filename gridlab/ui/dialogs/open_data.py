@@ -25,7 +25,7 @@ from PyQt6.QtWidgets import (
 from gridlab.data.dataset import Dataset
 from gridlab.data.names import shorten
 from gridlab.data.options import ReadOptions
-from gridlab.data.read import LAYOUT_OPTIONS, Loaded, is_image, is_text
+from gridlab.data.read import LAYOUT_OPTIONS, Loaded, is_array, is_image, is_text
 from gridlab.data.readers.cells import natural_key
 from gridlab.data.readers.preview import Preview, column_options, make_preview
 from gridlab.data.readers.roles import Role
@@ -69,13 +69,13 @@ class OpenDataDialog(QDialog):
         if not options.bands:  # A file manager hands files over in any order.
             files.sort(key=lambda path: natural_key(path.name))
         self._source = Source(tuple(files), options, text=text)
-        self._image = bool(files) and all(map(is_image, files))
+        self._image = bool(files) and all(is_image(file, options) for file in files)
         self.dataset: Dataset | None = None
         title = ", ".join(path.name for path in files) or "a pasted table"
         self.setWindowTitle(f"Open {shorten(title, 80)}")
         self.loader = Background(self)
         self._loaded: Loaded | None = None
-        self.form = OptionsForm(self._image, text=all(map(is_text, files)))
+        self.form = OptionsForm(self._image, all(map(is_text, files)), any(map(is_array, files)))
         self.form.scaling.setCurrentText(scaling or ("none" if self._image else "standardise"))
         self.form.set_options(options)
         self.model = ColumnsModel(self)
@@ -105,17 +105,14 @@ class OpenDataDialog(QDialog):
         down.setDefaultSectionSize(self.fontMetrics().height() + 7)
         for column, width in enumerate((170, 175, 165, 70, 105, 120)):
             self.table.setColumnWidth(column, width)
-        for column in (CODES, ORDER):
-            self.table.setColumnHidden(column, self._image)
         selection.selectionChanged.connect(self._enable_roles)
 
         roles = QHBoxLayout()
         roles.addWidget(QLabel("Make the selection:"))
         self.role_buttons: dict[Role, QPushButton] = {}
         for role, tip in _ROLE_TIPS.items():
-            if not self._image or role in ("feature", "ignored"):
-                button = _button(f"&{role.capitalize()}", tip, lambda *_, r=role: self._give(r))
-                roles.addWidget(self.role_buttons.setdefault(role, button))
+            button = _button(f"&{role.capitalize()}", tip, lambda *_, r=role: self._give(r))
+            roles.addWidget(self.role_buttons.setdefault(role, button))
         roles.addStretch()
         roles.addWidget(_button("Select &all", "Select every line.", self.table.selectAll))
         self.reset_button = _button("&Reset", "Read the file with no option set.", self._reset)
@@ -146,6 +143,18 @@ class OpenDataDialog(QDialog):
         self.resize(1080, 660)
         self.table.setFocus()
         self._enable_roles()
+
+    def _show_kind(self, options: ReadOptions) -> None:
+        """An array can be read as a table or as a picture."""
+        files = self._source.paths
+        if (image := bool(files) and all(is_image(file, options) for file in files)) != self._image:
+            self.form.scaling.setCurrentText("none" if image else "standardise")
+            self.form.set_image(image)
+        self._image = image
+        for column in (CODES, ORDER):
+            self.table.setColumnHidden(column, image)
+        for role, button in self.role_buttons.items():
+            button.setVisible(not image or role in ("feature", "ignored"))
 
     def _selected(self) -> list[int]:
         selection = self.table.selectionModel()
@@ -189,6 +198,7 @@ class OpenDataDialog(QDialog):
 
     def _read(self, options: ReadOptions) -> None:
         self._source = replace(self._source, options=options)
+        self._show_kind(options)
         self.dataset = None
         self.open_button.setEnabled(False)
         self.status.setText("Reading…")

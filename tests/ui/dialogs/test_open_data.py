@@ -88,7 +88,7 @@ def test_codes_and_order_are_edited_in_the_table(qtbot, opened):
     assert "3 columns will train, as 5 features" in dialog.status.text()
     qtbot.mouseClick(dialog.reset_button, LEFT)
     settle(qtbot, dialog)
-    assert dialog.dataset.source.options.given() == {}
+    assert dialog.dataset.source.options.given() == {"column_missing": {"length": ["-99"]}}
 
 
 def test_an_error_is_shown_in_place_and_can_be_corrected(qtbot, opened):

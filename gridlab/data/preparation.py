@@ -10,6 +10,7 @@ from gridlab.settings import Settings
 Curve = Literal["none", "log", "asinh", "rank"]
 Normalisation = Literal["none", "cosine", "correlation"]
 Ends = tuple[float | None, float | None]  # None leaves that end open
+PER_COLUMN = ("transform", "cofactor", "clip", "weight")
 EVERY = "*"  # in place of a column's name
 
 
@@ -65,7 +66,10 @@ class Preparation(Settings):
         return hash((self.normalise, self.robust, frozenset(self.transform.items())))
 
     def __str__(self) -> str:
-        parts = [f"{curve} of {name}" for name, curve in self.transform.items()]
+        curves: dict[str, list[str]] = {}
+        for name, curve in self.transform.items():
+            curves.setdefault(curve, []).append(name)
+        parts = [f"{curve} of {', '.join(names)}" for curve, names in curves.items()]
         parts += [f"{name} ÷ {cofactor:g}" for name, cofactor in self.cofactor.items()]
         parts += [f"{name} within {spelt_ends(ends)}" for name, ends in self.clip.items()]
         parts += [f"{name} × {weight:g}" for name, weight in self.weight.items()]
@@ -73,7 +77,7 @@ class Preparation(Settings):
             parts.append(self.normalise)
         if not self.robust:
             parts.append("not robust")
-        return ", ".join(parts) or "default"
+        return "; ".join(parts) or "default"
 
 
 def spelt_ends(ends: Ends) -> str:

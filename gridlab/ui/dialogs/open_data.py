@@ -1,6 +1,7 @@
 """The preview: how a file was read, and the means to read it otherwise."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,36 +24,46 @@ from PyQt6.QtWidgets import (
 )
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.held import held_options
 from gridlab.data.names import shorten
 from gridlab.data.options import ReadOptions
-from gridlab.data.read import LAYOUT_OPTIONS, Loaded, is_array, is_image, is_text
+from gridlab.data.preparation import Curve, Preparation
+from gridlab.data.read import LAYOUT_OPTIONS, is_array, is_image, is_text
 from gridlab.data.readers.cells import natural_key
-from gridlab.data.readers.preview import Preview, column_options, make_preview
+from gridlab.data.readers.preview import column_options
 from gridlab.data.readers.roles import Role
 from gridlab.data.scaling import ScalingMethod
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
+from gridlab.measures.verdict import count
 from gridlab.ui.background import Background
-from gridlab.ui.dialogs.preview.columns import CODES, ORDER, ColumnsModel
+from gridlab.ui.dialogs.preview.columns import (
+    CLIP,
+    CODES,
+    HISTOGRAM,
+    ORDER,
+    TRANSFORM,
+    WEIGHT,
+    ColumnsModel,
+)
+from gridlab.ui.dialogs.preview.buttons import LineButtons, button
 from gridlab.ui.dialogs.preview.form import OptionsForm
-
-_ROLE_TIPS: dict[Role, str] = {
-    "feature": "Train on the selected lines.",
-    "label": "Keep the selected columns with the rows, but do not train on them.",
-    "ignored": "Leave the selected lines out.",
-    "categorical": "Train on the selected columns as categories. Each weighs as one column.",
-    "ordered": "Train on the selected columns as ranked categories, which Order lists.",
-}
+from gridlab.ui.dialogs.preview.histogram import HistogramDelegate
+from gridlab.ui.dialogs.preview.rows import RowsForm
+from gridlab.workbench.previewing import Outlook, outlooks, spelt_out
 
 
-def _previews(source: Source, before: Loaded | None) -> list[Preview]:
-    if before is None:  # the dialog is about to be painted, and needs the GIL for that
+def _after_painting(work: Iterator[Outlook], first: bool) -> Iterator[Outlook]:
+    if first:  # the dialog is about to be painted, and needs the GIL for that
         time.sleep(0.03)
-    return [make_preview(source, before)]
+    yield from work
 
 
 class OpenDataDialog(QDialog):
-    """Reads `paths` or a pasted `text`. Once accepted, `dataset` and `scaling` hold the result."""
+    """Reads `paths` or a pasted `text`, or chooses again from the `held` data of a session.
+
+    Once accepted, `dataset`, `scaling` and `preparation` hold the result.
+    """
 
     def __init__(
         self,
@@ -61,6 +72,9 @@ class OpenDataDialog(QDialog):
         text: str | None = None,
         options: ReadOptions | dict[str, Any] | None = None,
         scaling: ScalingMethod | None = None,
+        preparation: Preparation | None = None,
+        held: Dataset | None = None,
+        preparing: bool = True,
     ) -> None:
         super().__init__(parent)
         if not isinstance(options, ReadOptions):
@@ -70,26 +84,47 @@ class OpenDataDialog(QDialog):
             files.sort(key=lambda path: natural_key(path.name))
         self._source = Source(tuple(files), options, text=text)
         self._image = bool(files) and all(is_image(file, options) for file in files)
+        title = f"Open {', '.join(path.name for path in files) or 'a pasted table'}"
+        self.preparation = preparation or Preparation()
+        if held:
+            self._source, self._image = held.source or Source(), held.image is not None
+            files, options = list(self._source.paths), self._source.options
+            title, self.preparation = f"Columns of {held.name}", spelt_out(self.preparation, held)
+        self._held, self._preparing = held, preparing
         self.dataset: Dataset | None = None
-        title = ", ".join(path.name for path in files) or "a pasted table"
-        self.setWindowTitle(f"Open {shorten(title, 80)}")
+        self.setWindowTitle(shorten(title, 80))
         self.loader = Background(self)
-        self._loaded: Loaded | None = None
+        self._outlook: Outlook | None = None
         self.form = OptionsForm(self._image, all(map(is_text, files)), any(map(is_array, files)))
-        self.form.scaling.setCurrentText(scaling or ("none" if self._image else "standardise"))
-        self.form.set_options(options)
+        self.rows = RowsForm(preparing)
+        self.rows.set_preparation(self.preparation)
         self.model = ColumnsModel(self)
+        self.model.asked = self.preparation
+        self.form.scaling.setCurrentText(scaling or self._usual_scaling())
+        self._set_options(options)
         self._lay_out()
         self.form.changed.connect(self._apply_form)
+        self.form.scaling.currentIndexChanged.connect(self._look)
+        self.rows.left_out.connect(self._apply_form)
+        self.rows.prepared.connect(self._apply_rows)
         self.model.edited.connect(self._apply_columns)
+        self.model.prepared.connect(self._look)
+        self.model.refused.connect(lambda why: self.status.setText(shorten(why, 150)))
         self.loader.progressed.connect(lambda done: self.progress.setValue(round(100 * done)))
         self.loader.produced.connect(self._show)
-        self.loader.finished.connect(lambda why: self._show(Preview(error=why)) if why else None)
+        self.loader.finished.connect(lambda why: self._report(None, why) if why else None)
         self._read(options)
 
     @property
     def scaling(self) -> ScalingMethod:
         return cast(ScalingMethod, self.form.scaling.currentText())
+
+    def _usual_scaling(self) -> ScalingMethod:
+        return "none" if self._image or self.model.asked.normalise != "none" else "standardise"
+
+    def _set_options(self, options: ReadOptions) -> None:
+        self.form.set_options(options)
+        self.rows.set_options(options)
 
     def _lay_out(self) -> None:
         self.table = QTableView()
@@ -103,32 +138,34 @@ class OpenDataDialog(QDialog):
         assert across is not None and down is not None and selection is not None
         across.setStretchLastSection(True)
         down.setDefaultSectionSize(self.fontMetrics().height() + 7)
-        for column, width in enumerate((170, 175, 165, 70, 105, 120)):
+        for column, width in enumerate((150, 160, 110, 115, 85, 60, 165, 65, 105, 90)):
             self.table.setColumnWidth(column, width)
-        selection.selectionChanged.connect(self._enable_roles)
+        for column in (HISTOGRAM, TRANSFORM, CLIP, WEIGHT):
+            self.table.setColumnHidden(column, not self._preparing)
+        self.table.setItemDelegateForColumn(HISTOGRAM, HistogramDelegate(self))
+        selection.selectionChanged.connect(self._enable_buttons)
 
+        self.buttons = LineButtons(self.model, self._preparing)
+        self.role_buttons = self.buttons.roles
+        select_all = button("Select &all", "Select every line.", self.table.selectAll)
+        self.reset_button = button("&Reset", "Go back to every default.", self._reset)
         roles = QHBoxLayout()
-        roles.addWidget(QLabel("Make the selection:"))
-        self.role_buttons: dict[Role, QPushButton] = {}
-        for role, tip in _ROLE_TIPS.items():
-            button = _button(f"&{role.capitalize()}", tip, lambda *_, r=role: self._give(r))
-            roles.addWidget(self.role_buttons.setdefault(role, button))
+        roles.addWidget(self.buttons)
         roles.addStretch()
-        roles.addWidget(_button("Select &all", "Select every line.", self.table.selectAll))
-        self.reset_button = _button("&Reset", "Read the file with no option set.", self._reset)
-        roles.addWidget(self.reset_button)
+        for each in (select_all, self.reset_button):
+            roles.addWidget(each, 0, Qt.AlignmentFlag.AlignTop)
 
         self.notes = QPlainTextEdit()
         self.notes.setReadOnly(True)
         self.notes.setToolTip("What was left out and why, and anything that stops the reading.")
-        self.notes.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 12)
+        self.notes.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
         self.status = QLabel()
         self.status.setTextFormat(Qt.TextFormat.PlainText)
         self.progress = QProgressBar()
         self.progress.setToolTip("How much has been read. Cancel stops it.")
-        self.open_button = _button("Open", "Work on the data as they are shown.", self.accept)
+        self.open_button = button("Open", "Work on the data as they are shown.", self.accept)
         self.open_button.setDefault(True)
-        self.cancel_button = _button("Cancel", "Stop, and keep the open work.", self.reject)
+        self.cancel_button = button("Cancel", "Stop, and keep the open work.", self.reject)
         bottom = QHBoxLayout()
         bottom.addWidget(self.status, 1)
         for widget in (self.progress, self.cancel_button, self.open_button):
@@ -138,44 +175,55 @@ class OpenDataDialog(QDialog):
         page.addWidget(self.form)
         page.addWidget(self.table, 1)
         page.addLayout(roles)
+        page.addWidget(self.rows)
         page.addWidget(self.notes)
         page.addLayout(bottom)
-        self.resize(1080, 660)
+        self.resize(1260, 680)
         self.table.setFocus()
-        self._enable_roles()
+        self._enable_buttons()
 
     def _show_kind(self, options: ReadOptions) -> None:
         """An array can be read as a table or as a picture."""
         files = self._source.paths
-        if (image := bool(files) and all(is_image(file, options) for file in files)) != self._image:
+        image = bool(files) and all(is_image(file, options) for file in files)
+        if image != self._image:
             self.form.scaling.setCurrentText("none" if image else "standardise")
             self.form.set_image(image)
         self._image = image
+        self.rows.set_image(image)
         for column in (CODES, ORDER):
             self.table.setColumnHidden(column, image)
-        for role, button in self.role_buttons.items():
-            button.setVisible(not image or role in ("feature", "ignored"))
+        for role, each in self.role_buttons.items():
+            each.setVisible(not image or role in ("feature", "ignored"))
 
-    def _selected(self) -> list[int]:
+    def _enable_buttons(self) -> None:
         selection = self.table.selectionModel()
         assert selection
-        return [index.row() for index in selection.selectedRows()]
+        self.model.selected = [index.row() for index in selection.selectedRows()]
+        self.buttons.enable(roles=not (self._image and self._from_session))
 
-    def _enable_roles(self) -> None:
-        selected = bool(self._selected())
-        for button in self.role_buttons.values():
-            button.setEnabled(selected)
-
-    def _give(self, role: Role) -> None:
-        self.model.set_role(self._selected(), role)
+    @property
+    def _from_session(self) -> bool:
+        return self._outlook is not None and self._outlook.held_because is not None
 
     def _reset(self) -> None:
-        self.form.set_options(ReadOptions())
+        options = held_options(self._held) if self._held and self._from_session else ReadOptions()
+        self._set_options(options)
+        self.rows.set_preparation(Preparation())
+        self.model.asked = Preparation()
         self.model.show([])
-        self._read(ReadOptions())
+        self.form.scaling.setCurrentText(self._usual_scaling())
+        self._read(options)
+
+    def _apply_rows(self) -> None:
+        usual = self.scaling == self._usual_scaling()
+        self.model.asked = self.model.asked.changed(**self.rows.preparation())
+        if usual:
+            self.form.scaling.setCurrentText(self._usual_scaling())
+        self._look()
 
     def _apply_form(self) -> None:
-        before, form = self._source.options, self.form.options()
+        before, form = self._source.options, self.form.options() | self.rows.options()
         # Another layout has other columns, to which the old roles do not apply.
         recut = any(form[name] != getattr(before, name) for name in LAYOUT_OPTIONS - {"decimal"})
         try:
@@ -199,23 +247,33 @@ class OpenDataDialog(QDialog):
     def _read(self, options: ReadOptions) -> None:
         self._source = replace(self._source, options=options)
         self._show_kind(options)
+        self._look()
+
+    def _look(self) -> None:
         self.dataset = None
         self.open_button.setEnabled(False)
         self.status.setText("Reading…")
         self.progress.setValue(0)
         self.progress.show()
-        self.loader.start(partial(_previews, self._source, self._loaded))
+        work = outlooks(self._source, self.scaling, self.model.asked, self._outlook, self._held)
+        self.loader.start(partial(_after_painting, work, self._outlook is None))
 
     def _refuse(self, reason: str) -> None:
         self.loader.cancel()
         self._report(None, reason)
 
-    def _show(self, preview: Preview) -> None:
-        self._loaded = preview.loaded
-        self.form.show_found(preview)
-        self.model.show(preview.summaries)
-        self._enable_roles()
-        self._report(preview.dataset, preview.error)
+    def _show(self, outlook: Outlook) -> None:
+        if outlook.held_because is not None and not self._from_session:
+            self._source = outlook.source
+            self._set_options(outlook.source.options)
+            for control in self.form.children():  # they are for reading a file
+                if isinstance(control, QWidget) and not isinstance(control, QLabel):
+                    control.setEnabled(control is self.form.scaling)
+        self._outlook, self.preparation = outlook, outlook.preparation
+        self.form.show_found(outlook.preview)
+        self.model.show_outlook(outlook)
+        self._enable_buttons()
+        self._report(None if outlook.error else outlook.preview.dataset, outlook.error)
 
     def _report(self, data: Dataset | None, error: str) -> None:
         self.dataset = data
@@ -229,8 +287,10 @@ class OpenDataDialog(QDialog):
             self.notes.setPlainText(error)
             return
         self.status.setText(_headline(data))
-        lines = [*data.notes, *(f"Left out: {each}" for each in data.left_out)]
-        self.notes.setPlainText("\n".join(lines) or "Nothing was left out.")
+        assert self._outlook
+        lines = [self._outlook.held_because, *self._outlook.notes, *data.notes]
+        lines += [f"Left out: {each}" for each in data.left_out]
+        self.notes.setPlainText("\n".join(filter(None, lines)) or "Nothing was left out.")
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         """Enter in a field applies the field; it does not open the data unseen."""
@@ -244,32 +304,21 @@ class OpenDataDialog(QDialog):
 
     def done(self, result: int) -> None:
         self.form.blockSignals(True)  # A field that loses the focus would start another read.
+        self.rows.blockSignals(True)
         self.model.blockSignals(True)
         self.loader.close()
-        self._loaded = None
+        self._outlook = None
         super().done(result)
-
-
-def _button(text: str, tip: str, action: Any) -> QPushButton:
-    button = QPushButton(text)
-    button.setToolTip(tip)
-    button.setAutoDefault(False)
-    button.clicked.connect(action)
-    return button
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _headline(data: Dataset) -> str:
     features = len(data.features)
     if data.image:
         size = f"{data.image.height:,} × {data.image.width:,} pixels"
-        return f"{size} · {_count(features, 'band')} will train, on {len(data.values):,} pixels"
+        return f"{size} · {count(features, 'band')} will train, on {len(data.values):,} pixels"
     columns = features - sum(len(each.features) - 1 for each in data.encodings)
-    expanded = f", as {_count(features, 'feature')}" if features != columns else ""
+    expanded = f", as {count(features, 'feature')}" if features != columns else ""
     return (
-        f"{_count(len(data.values), 'row')} · {_count(columns, 'column')} will train{expanded}"
-        f" · {_count(len(data.labels), 'label')}"
+        f"{count(len(data.values), 'row')} · {count(columns, 'column')} will train{expanded}"
+        f" · {count(len(data.labels), 'label')}"
     )

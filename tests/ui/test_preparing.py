@@ -66,7 +66,7 @@ def test_columns_are_prepared_in_the_preview_and_seen_on_their_labels(user, soil
     assert not dialog.open_button.isEnabled() and '"height"' in dialog.notes.toPlainText()
     type_in(user, dialog.rows.condition, "id < 1010")
     user.click(dialog.open_button)
-    user.press("End")
+    user.press("Run to End")
 
     asked = {"transform": {"zinc": "log", "lead": "log"}, "clip": {"depth": (None, 6)}}
     assert user.frame.experiment.preparation.given() == asked | {"weight": {"depth": 0.5}}

@@ -16,7 +16,6 @@ from PyQt6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QProgressBar,
-    QPushButton,
     QSpinBox,
     QTableView,
     QVBoxLayout,
@@ -27,16 +26,16 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.held import held_options
 from gridlab.data.names import shorten
 from gridlab.data.options import ReadOptions
-from gridlab.data.preparation import Curve, Preparation
+from gridlab.data.preparation import Preparation
 from gridlab.data.read import LAYOUT_OPTIONS, is_array, is_image, is_text
 from gridlab.data.readers.cells import natural_key
 from gridlab.data.readers.preview import column_options
-from gridlab.data.readers.roles import Role
 from gridlab.data.scaling import ScalingMethod
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
 from gridlab.measures.verdict import count
 from gridlab.ui.background import Background
+from gridlab.ui.dialogs.preview.buttons import LineButtons, button
 from gridlab.ui.dialogs.preview.columns import (
     CLIP,
     CODES,
@@ -46,7 +45,6 @@ from gridlab.ui.dialogs.preview.columns import (
     WEIGHT,
     ColumnsModel,
 )
-from gridlab.ui.dialogs.preview.buttons import LineButtons, button
 from gridlab.ui.dialogs.preview.form import OptionsForm
 from gridlab.ui.dialogs.preview.histogram import HistogramDelegate
 from gridlab.ui.dialogs.preview.rows import RowsForm

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QApplication, QWidget
 from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import generate
 from gridlab.data.examples import EXAMPLES, load_example
-from gridlab.data.scaling import ScalingMethod, default_scaling
+from gridlab.data.scaling import default_scaling
 from gridlab.errors import FileChanged
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.importing import imported_session
@@ -97,6 +97,9 @@ class Documents:
 
     def _opened(self, path: Path) -> None:
         offer_recovery(self._window, self._worker, path)
+        self._ask_for_data()
+
+    def _ask_for_data(self) -> None:
         if (display := self._worker.display) and display.absent:
             text = (
                 f"This session refers to the data file {display.frame.data.name}, which has moved "
@@ -125,33 +128,27 @@ class Documents:
         else:
             warn(self._window, "The clipboard holds no table. Copy some cells first.")
 
-    def _preview(
-        self, then: Callable[[Dataset, ScalingMethod | None], None], **source: Any
-    ) -> None:
+    def _preview(self, then: Callable[..., None], **source: Any) -> None:
+        """`then` gets the data, and the experiment's scaling and preparation by name."""
         dialog = OpenDataDialog(self._window, **source)
 
         def accepted() -> None:
-            data = dialog.dataset
+            data, preparation = dialog.dataset, dialog.preparation
             assert data
-            then(data, None if dialog.scaling == default_scaling(data) else dialog.scaling)
+            usual = dialog.scaling == default_scaling(data, preparation)
+            then(data, scaling=None if usual else dialog.scaling, preparation=preparation)
 
         dialog.accepted.connect(accepted)
         open_dialog(dialog)
 
-    def _fresh_experiment(
-        self, image: bool = False, scaling: ScalingMethod | None = None
-    ) -> Experiment:
+    def _fresh_experiment(self, image: bool = False, **preparing: Any) -> Experiment:
         """The present method with its defaults; for an image, the paper's block of colours."""
         display = self._worker.display
         training = type(display.frame.experiment.training)() if display else IggSettings()
-        return Experiment(
-            training=SomSettings(shape=(7, 6, 6)) if image else training, scaling=scaling
-        )
+        return Experiment(training=SomSettings(shape=(7, 6, 6)) if image else training, **preparing)
 
-    def _start_on(
-        self, paths: Sequence[Path], data: Dataset, scaling: ScalingMethod | None
-    ) -> None:
-        experiment = self._fresh_experiment(data.image is not None, scaling)
+    def _start_on(self, paths: Sequence[Path], data: Dataset, **preparing: Any) -> None:
+        experiment = self._fresh_experiment(data.image is not None, **preparing)
         self.replace(
             lambda: _remembered(paths, Session.start(data, experiment)), "Preparing the data"
         )
@@ -194,20 +191,20 @@ class Documents:
             self.open_entry(entries()[(entries().index(display.entry) + step) % len(entries())])
 
     def choose_columns(self) -> None:
-        if not (display := self._worker.display) or not (source := display.frame.data.source):
+        if not (display := self._worker.display):
+            return
+        if display.absent:
+            self._ask_for_data()
             return
 
-        def chosen(data: Dataset, scaling: ScalingMethod | None) -> None:
+        def chosen(data: Dataset, **preparing: Any) -> None:
             self._worker.submit(
-                lambda bench: bench.change_data(data, scaling=scaling), "Preparing the data"
+                lambda bench: bench.change_data(data, **preparing), "Preparing the data"
             )
 
+        data, experiment = display.frame.data, display.frame.experiment
         self._preview(
-            chosen,
-            paths=list(source.paths),
-            text=source.text,
-            options=source.options,
-            scaling=display.frame.experiment.scaling,
+            chosen, held=data, scaling=experiment.scaling, preparation=experiment.preparation
         )
 
     def choose_map(self) -> None:
@@ -225,10 +222,11 @@ class Documents:
         def accepted() -> None:
             how, paths = dialog.how(), dialog.data_paths
             self._preview(
-                lambda data, _: self.replace(
+                lambda data, **_: self.replace(
                     partial(imported_session, path, data, **how), "Opening the map"
                 ),
                 paths=paths,
+                preparing=False,
             )
 
         dialog.accepted.connect(accepted)

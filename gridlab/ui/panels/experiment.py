@@ -10,6 +10,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.distributions import DISTRIBUTIONS, OWN
 from gridlab.data.draw import Draw
 from gridlab.data.examples import EXAMPLES
+from gridlab.data.names import shorten
 from gridlab.data.scaling import default_scaling
 from gridlab.lab.experiment import Experiment
 from gridlab.measures.verdict import count
@@ -65,7 +66,7 @@ class ExperimentPanel(QScrollArea):
         self.open_button, self.columns_button = QPushButton("Open…"), QPushButton("Columns…")
         self.open_button.setToolTip(tooltip("Open a table, an image, a session or a map."))
         self.columns_button.setToolTip(
-            tooltip("Choose again which columns are features and labels.")
+            tooltip("Choose again which columns and rows train, and how they are transformed.")
         )
         self.draw_button = QPushButton("Settings")
         self.draw_button.setCheckable(True)
@@ -183,8 +184,13 @@ class ExperimentPanel(QScrollArea):
         if data.draw:
             for form in self._drawing:
                 form.show_settings(data.draw, {"features": len(data.features)})
-        self.summary.setText(_summary(data))
-        self.columns_button.setEnabled(bool(data.source and not data.source.example))
+        lines, told = [_summary(data)], [*data.left_out, *frame.notes]
+        if experiment.preparation.given():
+            lines.append(shorten(f"Prepared: {experiment.preparation}", 70))
+        if frame.notes:
+            lines.append("Far outliers do not train: see the odd rows.")
+        self.summary.setText("\n".join(lines))
+        self.summary.setToolTip(tooltip("\n".join(told)) if told else "")
         self.methods[kind].setChecked(True)
         for forms in (self._common, self._advanced):
             forms[kind].show_settings(experiment.training, dict(frame.state.settings))

@@ -51,6 +51,7 @@ class Frame:
     run: object  # only to tell runs apart
     title: str
     data: Dataset
+    notes: tuple[str, ...]  # on the far outliers
     experiment: Experiment
     state: State[Any]
     phase: Phase

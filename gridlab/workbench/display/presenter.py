@@ -72,6 +72,7 @@ class Presenter:
             run=run,
             title=title(run),
             data=run.data,
+            notes=run.prepared.notes,
             experiment=run.experiment,
             state=state,
             phase=run.trainer.phase(state),

@@ -5,8 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from gridlab.commands.options.recipe import as_command
 from gridlab.errors import GridlabError
 from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
+from gridlab.lab.exports.report import write_report
 from gridlab.lab.run import Run
 from gridlab.lab.session import Session
 
@@ -54,5 +56,8 @@ def check_exports(run: Run, exports: Exports) -> None:
 
 def write_exports(run: Run, exports: Exports) -> None:
     for name, path in exports.items():
-        export(run, name, path)
+        if name == "report":  # from a command it ends in a command, and not in a script
+            write_report(run, path, spell=as_command)
+        else:
+            export(run, name, path)
         print(f"{EXPORTS[name].title}: {path}", file=sys.stderr)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from gridlab.errors import GridlabError
 from gridlab.lab.exports import codebook, images, tables
+from gridlab.lab.exports.report import write_report
+from gridlab.lab.exports.segment_tables import segments_table
 from gridlab.lab.exports.table_file import TABLE_SUFFIXES, Columns, write_table
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
@@ -22,7 +24,7 @@ class Kind:
     write: Callable[..., None]  # (run, path)
     # Why a run cannot be exported so, or None if it can.
     obstacle: Callable[[Run], str | None] = lambda run: None
-    by_unit: bool = False  # whether it can be restricted to some units
+    by_unit: bool = False  # whether it can be restricted to some units or clusters
 
     def applies(self, run: Run) -> bool:
         return self.obstacle(run) is None
@@ -66,6 +68,20 @@ _KINDS = (
         by_unit=True,
     ),
     _table(
+        "segments",
+        "Segments",
+        "Every cluster or segment with its name, size, and means in the file's own units.",
+        segments_table,
+        by_unit=False,
+    ),
+    _table(
+        "odd-rows",
+        "Odd rows",
+        "The rows that lie far from every unit, each with the features that make it odd.",
+        tables.odd_rows_table,
+        by_unit=False,
+    ),
+    _table(
         "links",
         "Links",
         "The Hebbian links and the lattice's connections, as pairs of units.",
@@ -74,6 +90,14 @@ _KINDS = (
     ),
     _table("phi", "Φ(k)", "The topographic function.", tables.phi_table, by_unit=False),
     _table("history", "History", "The measures over the run.", tables.history_table, by_unit=False),
+    Kind(
+        "report",
+        "Report",
+        "One page to hand over: the segments, the planes, the odd rows and the verdict.",
+        (".html", ".htm"),
+        write_report,
+        lambda run: "A report needs a trained map." if run.untrained else None,
+    ),
     Kind(
         "cod",
         "SOM_PAK codebook",
@@ -122,13 +146,15 @@ def export(
     path: str | PathLike[str],
     *,
     units: Collection[int] | None = None,
+    clusters: Collection[int] | None = None,
 ) -> None:
-    """Write the run as it is now. `units` restricts the rows or the units to those given."""
+    """Write the run as it is now. The rows or the units can be those of some units or clusters."""
     if kind not in EXPORTS:
         raise GridlabError(f"“{kind}” is none of the exports: {', '.join(EXPORTS)}.")
     chosen = EXPORTS[kind]
-    if units is not None and not chosen.by_unit:
-        raise GridlabError(f"The export “{kind}” cannot be restricted to some units.")
+    only = {"units": units, "clusters": clusters}
+    if (units is not None or clusters is not None) and not chosen.by_unit:
+        raise GridlabError(f"The export “{kind}” cannot be restricted to some units or clusters.")
     chosen.check_applies(run)
     chosen.check_path(Path(path), source_paths(run))
-    chosen.write(run, Path(path), **({} if units is None else {"units": units}))
+    chosen.write(run, Path(path), **(only if chosen.by_unit else {}))

@@ -9,7 +9,7 @@ from gridlab.data.read import read_like
 from gridlab.lab.exports.images import write_geotiff
 from gridlab.lab.exports.kinds import EXPORTS, source_paths
 from gridlab.lab.exports.table_file import write_table
-from gridlab.lab.exports.tables import placed_table
+from gridlab.lab.exports.tables import told_table
 from gridlab.lab.run import Run
 from gridlab.progress import stage
 
@@ -38,6 +38,6 @@ def place(
     EXPORTS["rows" if as_table else "unit-image"].check_path(output, inputs)
     with stage(0.4, 1):
         if as_table:
-            write_table(placed_table(run, data), output)
+            write_table(told_table(run, data), output)
         else:
             write_geotiff(run, output, clusters, data.image)

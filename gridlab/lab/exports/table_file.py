@@ -30,7 +30,7 @@ def write_table(table: Columns, path: Path) -> None:
     import duckdb
 
     csv = path.suffix.lower() == ".csv"
-    names = _distinct([each._replace(name=_as_text(each.name)) for each in table] if csv else table)
+    names = _distinct([each._replace(name=as_text(each.name)) for each in table] if csv else table)
     columns = dict(zip(names, (_cells(each.cells, csv) for each in table), strict=True))
     report(0.5)
     with replacing(path) as temporary, connect() as database:
@@ -51,11 +51,11 @@ def _cells(cells: np.ndarray, csv: bool) -> np.ndarray:
     if cells.dtype.kind in "biuf":
         return cells
     check_interrupted()
-    texts: Iterable[str] = map(str, cells.tolist())
-    return np.fromiter(map(_as_text, texts) if csv else texts, object, len(cells))
+    texts: Iterable[str] = map(str, np.ma.filled(cells, "").tolist())
+    return np.fromiter(map(as_text, texts) if csv else texts, object, len(cells))
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """With an apostrophe before it, if a spreadsheet would take it for a formula."""
     return "'" + cell if cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell) else cell
 

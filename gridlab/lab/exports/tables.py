@@ -1,40 +1,97 @@
 """A run's results as tables."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.scene import Scene
 from gridlab.lab import history
+from gridlab.lab.exports.segment_tables import named_clusters
 from gridlab.lab.exports.table_file import Column, Columns
 from gridlab.lab.measurement import history_measures
+from gridlab.lab.moves import Moves
+from gridlab.lab.placed import Placed
 from gridlab.lab.run import Run
 from gridlab.maps.pairs import pair_keys, pairs_of
+from gridlab.measures.clustering.groups import group_sizes
+from gridlab.measures.links import Placement
+from gridlab.measures.odd_rows import culprits
 
 
-def rows_table(run: Run, units: Collection[int] | None = None) -> Columns:
+def rows_table(
+    run: Run,
+    units: Collection[int] | None = None,
+    clusters: Collection[int] | None = None,
+    lines: np.ndarray | None = None,
+) -> Columns:
     run.prepared.check_present()
-    return _of_units(placed_table(run, run.data), units)
+    return _chosen(placed_table(run, run.data), units, clusters, lines)
 
 
-def placed_table(run: Run, data: Dataset) -> Columns:
+def placed_table(run: Run, data: Dataset, more: Sequence[Column] = ()) -> Columns:
     """Where each row of `data` falls on the run's map. A row with no value falls nowhere."""
-    map = run.map
+    map, segmentation = run.map, run.segmentation()
     values, names = _pixels(data.image) if data.image else _numbered(data)
     nearest = map.two_nearest(values)
     winners = nearest[:, 0]
     results = [
         Column("unit", winners),
         *(Column(each.name, each.cells[winners]) for each in _positions(map.positions)),
-        Column("cluster", run.clusters().of_rows(nearest)),
+        *named_clusters(segmentation.names, segmentation.clusters.of_rows(nearest)),
         Column("error", map.distances(values, winners)),
     ]
     return [
         *names,
         *(Column(each.name, np.ma.array(each.cells, mask=winners < 0)) for each in results),
+        *more,
         *_features(data.features, values),
     ]
+
+
+def told_table(run: Run, data: Dataset, lines: np.ndarray | None = None) -> Columns:
+    """Another file's rows, with all that the map can tell of them."""
+    if data.image:
+        return placed_table(run, data)
+    training = Placement.of(run.map, run.data.values)
+    placed = Placed.of(run.map, data, run.data, training)
+    # A sample, which stands in for a data file that has moved, must not pass for the training rows.
+    told = [] if run.prepared.absent else [Column("odd", placed.odd), _odd_features(placed)]
+    guesses = placed.filled() if run.prepared.absent else placed.predictions | placed.filled()
+    told += [Column(name, _whole(cells)) for name, cells in guesses.items()]
+    return _chosen(placed_table(run, data, told), lines=lines)
+
+
+def odd_rows_table(run: Run, lines: np.ndarray | None = None) -> Columns:
+    """The oddest first. An image's are the pixels that it was trained on, by their numbers."""
+    rows = Placed.training_rows(run.map, run.data, run.topography().placement)
+    if lines is None:
+        lines = np.argsort(-rows.errors, kind="stable")[: np.count_nonzero(rows.odd)]
+    data = replace(run.data, image=None) if run.data.image and run.data.image.sampled else run.data
+    return _chosen(placed_table(run, data, [_odd_features(rows)]), lines=lines)
+
+
+def _odd_features(rows: Placed) -> Column:
+    texts, odd = np.full(len(rows.odd), "", object), np.flatnonzero(rows.odd)
+    features = rows.trained.features
+    texts[odd] = [
+        "; ".join(features[feature] for feature in named if feature >= 0)
+        for named in culprits(rows.map, rows.data.values[odd], rows.winners[odd]).tolist()
+    ]
+    return Column("odd_features", texts)
+
+
+def moves_table(
+    data: Dataset, moves: Moves, names: Sequence[Sequence[str]], lines: np.ndarray
+) -> Columns:
+    """Rows with their segment in each of two runs, whose segments have these `names`."""
+    table = _numbered(data)[1]
+    for side, own, clusters in zip(("from", "to"), names, (moves.before, moves.after), strict=True):
+        table += [
+            Column(f"{side}_{each.name}", each.cells) for each in named_clusters(own, clusters)
+        ]
+    return _chosen(table, lines=lines)
 
 
 def _numbered(data: Dataset) -> tuple[np.ndarray, Columns]:
@@ -56,13 +113,21 @@ def _pixels(scene: Scene) -> tuple[np.ndarray, Columns]:
     return values, [Column("pixel_x", places[:, 1]), Column("pixel_y", places[:, 0])]
 
 
-def units_table(run: Run, units: Collection[int] | None = None) -> Columns:
+def units_table(
+    run: Run,
+    units: Collection[int] | None = None,
+    clusters: Collection[int] | None = None,
+    lines: np.ndarray | None = None,
+) -> Columns:
     map = run.map
     table = [Column("unit", np.arange(map.lattice.units)), *_positions(map.positions)]
+    if clusters is not None:
+        run.prepared.check_present()
     if not run.prepared.absent:  # a sample's hits and clusters would pass for the data's
-        hits = np.bincount(map.nearest(run.data.values) + 1, minlength=map.lattice.units + 1)[1:]
-        table += [Column("cluster", run.clusters().of_units), Column("hits", hits)]
-    return _of_units(table + _features(run.data.features, map.weights), units)
+        segmentation = run.segmentation()
+        table += named_clusters(segmentation.names, segmentation.clusters.of_units)
+        table.append(Column("hits", group_sizes(map.nearest(run.data.values), map.lattice.units)))
+    return _chosen(table + _features(run.data.features, map.weights), units, clusters, lines)
 
 
 def links_table(run: Run) -> Columns:
@@ -107,9 +172,17 @@ def _features(names: list[str], values: np.ndarray) -> Columns:
     return [Column(name, cells, own=False) for name, cells in zip(names, values.T, strict=True)]
 
 
-def _of_units(table: Columns, units: Collection[int] | None) -> Columns:
-    if units is None:
-        return table
-    unit = next(each.cells for each in table if each.own and each.name == "unit")
-    chosen = np.isin(np.asarray(unit), list(units))
-    return [each._replace(cells=each.cells[chosen]) for each in table]
+def _chosen(
+    table: Columns,
+    units: Collection[int] | None = None,
+    clusters: Collection[int] | None = None,
+    lines: np.ndarray | None = None,
+) -> Columns:
+    """Only these `lines`, in their order, and of them those of these units and clusters."""
+    if lines is not None:
+        table = [each._replace(cells=each.cells[lines]) for each in table]
+    for name, wanted in (("unit", units), ("cluster", clusters)):
+        if wanted is not None:
+            cells = next(each.cells for each in table if each.own and each.name == name)
+            table = _chosen(table, lines=np.isin(np.asarray(cells), list(wanted)))
+    return table

@@ -1,97 +1,155 @@
-"""What sets each cluster apart, and how well the clusters agree with a label column."""
+"""What each cluster is like: its means, what sets it apart, and its labels."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
+from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset
+from gridlab.data.labels import LabelKind, as_numbers, coded
+from gridlab.data.names import shorten
+from gridlab.data.readable import cell_text, percent, rounded
+from gridlab.measures.clustering.groups import Crossing, group_means, group_sizes
+from gridlab.progress import check_interrupted
+
+_TRAITS = 3
+_SLIGHT = 0.2  # a deviation of fewer standard deviations sets nothing apart
 
 
-class Trait(NamedTuple):
-    """A feature in which a cluster stands out. The means are in the file's units."""
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The clusters' means, in the file's units. A gap counts towards no mean."""
 
-    feature: str
-    mean: float
-    overall: float  # the mean of all rows
-    deviation: float  # mean − overall, in standard deviations of all rows
+    features: list[str]
+    sizes: np.ndarray
+    means: np.ndarray  # clusters × features
+    overall: np.ndarray  # the means of all rows
+    spreads: np.ndarray  # and their standard deviations
+    rates: np.ndarray  # whether each feature is only ever 0 or 1
+
+    @classmethod
+    def of(cls, clusters: np.ndarray, count: int, data: Dataset) -> "Profile":
+        """From each row's cluster, which is −1 for a row with no value."""
+        from scipy.sparse import csc_array
+
+        # Summed within 0…1, where the squares neither overflow nor cancel.
+        low, high = (end.reduce(data.values).astype(float) for end in (np.fmin, np.fmax))
+        span = np.where(high > low, high - low, 1)
+        counts, sums, squares = np.zeros((3, count + 1, len(span)))
+        rates = (low == 0) & (high == 1)
+        for rows in row_blocks(*data.values.shape):
+            check_interrupted()
+            block = (data.values[rows] - low) / span
+            present, size = ~np.isnan(block), len(block)
+            block[~present] = 0
+            members = csc_array(
+                (np.ones(size), clusters[rows] + 1, np.arange(size + 1)), (count + 1, size)
+            )
+            counts += members @ present
+            sums += members @ block
+            squares += members @ block**2
+            rates[rates] = (block[:, rates] % 1 == 0).all(axis=0)
+        with np.errstate(invalid="ignore"):
+            means = sums[1:] / counts[1:]
+            mean, square = (
+                each[1:].sum(axis=0) / counts[1:].sum(axis=0) for each in (sums, squares)
+            )
+        spreads = span * np.sqrt(np.maximum(square - mean**2, 0))
+        sizes = group_sizes(clusters, count)
+        return cls(data.features, sizes, low + span * means, low + span * mean, spreads, rates)
+
+    @property
+    def shares(self) -> np.ndarray:
+        return self.sizes / max(self.sizes.sum(), 1)
+
+    @cached_property
+    def deviations(self) -> np.ndarray:
+        """mean − overall, in standard deviations of all rows; 0 where there is no telling."""
+        spreads = np.where(self.spreads > 0, self.spreads, np.inf)
+        return np.nan_to_num((self.means - self.overall) / spreads)
+
+    @cached_property
+    def telling(self) -> np.ndarray:
+        """The features, by the share of their variance that lies between the clusters."""
+        return np.argsort(-(self.shares @ self.deviations**2), kind="stable")
+
+    @cached_property
+    def traits(self) -> list[list[int]]:
+        """The features that set each cluster apart, from all rows and from the other clusters.
+
+        "High income" goes first to the cluster where it is highest. The others name it only
+        after whatever is their own.
+        """
+        deviations, traits = self.deviations, []
+        highest, lowest = deviations.max(axis=0), deviations.min(axis=0)
+        for own in deviations:
+            size = np.abs(own)
+            first = ((own == highest) | (own == lowest)) & (size >= size.max() / 2)
+            # What another cluster has far more of says less about this one.
+            beyond = np.where(own > 0, highest - own, own - lowest)
+            order = np.lexsort((beyond / 2 - size, ~first))
+            traits.append(order[size[order] >= _SLIGHT][:_TRAITS].tolist())
+        return traits
+
+    def text(self, feature: int, mean: float) -> str:
+        return percent(mean) if self.rates[feature] else rounded(mean, self.spreads[feature])
+
+    def apart(self, cluster: int, overall: bool = False) -> list[str]:
+        """What sets a cluster apart, in words. `overall` adds the means of all rows."""
+        phrases = []
+        for feature in self.traits[cluster]:
+            arrow = "▲" if self.deviations[cluster, feature] > 0 else "▼"
+            mean = self.text(feature, self.means[cluster, feature])
+            against = f" (all: {self.text(feature, self.overall[feature])})" if overall else ""
+            phrases.append(f"{arrow} {shorten(self.features[feature])} {mean}{against}")
+        if phrases or len(self.sizes) == 1 or not self.sizes[cluster]:
+            return phrases
+        return ["Near the average in every feature"]
 
 
-class ClusterProfile(NamedTuple):
-    rows: int
-    share: float  # of the rows that have a cluster
-    traits: tuple[Trait, ...]  # the largest deviation first
+@dataclass(frozen=True, eq=False)
+class LabelProfile:
+    """A label over the clusters, and last over all rows: a rate, a mean, or the commonest class."""
 
+    name: str
+    kind: LabelKind
+    figures: np.ndarray  # the rate, the mean, or the commonest class's share
+    commonest: tuple[str, ...] = ()
+    spread: float = 0.0
+    adjusted_rand: float | None = None
 
-@dataclass(frozen=True)
-class Agreement:
-    """Each cluster's most common label ("" if it has none) and its share of the labelled rows."""
-
-    dominant: tuple[str, ...]
-    shares: tuple[float, ...]
-    adjusted_rand: float
-
-
-def profile(clusters: np.ndarray, data: Dataset, traits: int = 3) -> list[ClusterProfile]:
-    """Each cluster's size and most deviating features, from each row's cluster (−1: none)."""
-    placed = np.flatnonzero(clusters >= 0)
-    clusters = clusters[placed]
-    sizes = np.bincount(clusters)
-    means = np.full((len(sizes), len(data.features)), np.nan)
-    overall, spread = np.zeros((2, len(data.features)))
-    for feature in range(len(data.features)):
-        column = data.values[placed, feature].astype(float)
-        present = ~np.isnan(column)
-        column, owners = column[present], clusters[present]
-        if len(column) and np.ptp(column):
-            counts = np.bincount(owners, minlength=len(sizes))
-            sums = np.bincount(owners, column, len(sizes))
-            np.divide(sums, counts, out=means[:, feature], where=counts > 0)
-            overall[feature], spread[feature] = column.mean(), column.std()
-    deviations = (means - overall) / spread  # NaN for a constant or absent feature
-    return [
-        ClusterProfile(
-            int(size),
-            float(size / len(clusters)),
-            tuple(
-                Trait(data.features[f], float(mean[f]), float(overall[f]), float(deviation[f]))
-                for f in np.argsort(-np.abs(deviation), kind="stable")[:traits]
-                if abs(deviation[f]) > 1e-9
-            ),
+    @classmethod
+    def of(
+        cls, clusters: np.ndarray, count: int, name: str, kind: LabelKind, cells: np.ndarray
+    ) -> "LabelProfile":
+        everyone = np.where(clusters < 0, -1, 0)
+        if kind in ("rate", "mean"):
+            numbers = as_numbers(cells)
+            means = [*group_means(clusters, numbers, count), *group_means(everyone, numbers, 1)]
+            spread = np.sqrt(group_means(everyone, (numbers - means[-1]) ** 2, 1))[0]
+            return cls(name, kind, np.array(means), spread=spread)
+        codes, classes = coded(cells)
+        crossing = Crossing.of(clusters, codes)
+        most, shares = (
+            np.concatenate(both)
+            for both in zip(
+                crossing.commonest(count), Crossing.of(everyone, codes).commonest(1), strict=True
+            )
         )
-        for size, mean, deviation in zip(sizes, means, deviations, strict=True)
-    ]
+        commonest = tuple(cell_text(classes[code]) if code >= 0 else "" for code in most)
+        return cls(name, kind, shares, commonest, adjusted_rand=crossing.adjusted_rand)
 
+    @property
+    def title(self) -> str:
+        name = shorten(self.name)
+        return {"rate": f"{name} rate", "mean": f"Mean {name}"}.get(self.kind, f"Mostly {name}")
 
-def agreement(clusters: np.ndarray, labels: np.ndarray) -> Agreement:
-    """How each row's cluster matches its label. Rows that lack either are left out."""
-    count = int(clusters.max(initial=-1)) + 1
-    known = (clusters >= 0) & (~np.isnan(labels) if labels.dtype.kind == "f" else labels != "")
-    labels = labels[known]
-    labels = labels.astype(str) if labels.dtype == object else labels
-    names, codes = np.unique(labels, return_inverse=True)
-    # Only the cells that occur: a column of IDs has as many labels as rows.
-    cells, rows = np.unique(
-        clusters[known].astype(np.int64) * len(names) + codes, return_counts=True
-    )
-    owners, held = np.divmod(cells, max(len(names), 1))
-    sizes = np.bincount(owners, rows, count)
-    dominant, shares = [""] * count, [0.0] * count
-    order = np.lexsort((-rows, owners))
-    for cell in order[np.diff(owners[order], prepend=-1) > 0]:
-        dominant[owners[cell]] = str(names[held[cell]])
-        shares[owners[cell]] = float(rows[cell] / sizes[owners[cell]])
-    return Agreement(
-        tuple(dominant), tuple(shares), _adjusted_rand(rows, sizes, np.bincount(codes))
-    )
-
-
-def _adjusted_rand(cells: np.ndarray, clusters: np.ndarray, labels: np.ndarray) -> float:
-    """Hubert and Arabie's index, from the contingency table's cells and its two margins."""
-    both, first, second, total = (
-        float(np.sum(n * (n - 1.0))) for n in (cells, clusters, labels, cells.sum())
-    )
-    if first == second == both:
-        return 1.0
-    chance = first * second / total
-    return (both - chance) / ((first + second) / 2 - chance)
+    def text(self, cluster: int) -> str:
+        """Cluster −1 is all rows."""
+        figure = self.figures[cluster]
+        if self.kind == "mean":
+            return rounded(figure, self.spread)
+        if self.kind == "rate" or np.isnan(figure):
+            return percent(figure)
+        return f"{shorten(self.commonest[cluster])} ({percent(figure)})"

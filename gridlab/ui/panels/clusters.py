@@ -1,155 +1,213 @@
-"""The clusters: how coarse they are, what sets each apart, and the evidence for a border."""
+"""The clusters: how many, what each is like, and the evidence for a border."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
-import numpy as np
-import pyqtgraph as pg
-from PyQt6.QtCore import QModelIndex, Qt
-from PyQt6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import (
+    QHBoxLayout,
+    QScrollArea,
+    QSlider,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
-from gridlab.lab.colours import category_colours
 from gridlab.lab.experiment import Experiment
-from gridlab.measures.clusters import Border
-from gridlab.measures.verdict import count
+from gridlab.measures.clusters import MOST_CLUSTERS
 from gridlab.ui.messages import plain_label, tooltip
-from gridlab.ui.panels.controls import Button, Choice
-from gridlab.ui.panels.pane import Pane, SideBySide
+from gridlab.ui.panels.border import BorderView
+from gridlab.ui.panels.controls import Button, Choice, NumberBox
+from gridlab.ui.panels.moves import MovesView
+from gridlab.ui.panels.pane import Pane
+from gridlab.ui.panels.segment_list import SegmentList
+from gridlab.ui.panels.segment_tables import profile_segments
 from gridlab.ui.panels.tables import TableView
-from gridlab.ui.theme import ink, style_plot
+from gridlab.ui.segmenting import Segmenting
+from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
-from gridlab.ui.views.painting import packed
-from gridlab.workbench.display.frame import ClusterReport, Display
+from gridlab.ui.views.map_view import MapView
+from gridlab.ui.views.segment_plots import ProfilePlot, QualityCurve
+from gridlab.workbench.display.analysis import ClusterReport
+from gridlab.workbench.display.frame import Display, Frame
 
 _NOTCHES = 20
+_PAGES = {
+    "count": ("How many", "What each number of clusters explains, and the coarseness."),
+    "list": ("List", "Each cluster's size and what sets it apart. Name and shape them here."),
+    "profile": ("Profile", "Every feature's mean in every cluster, in the file's units."),
+    "plot": ("Plot", "How far each cluster's means lie from those of all rows."),
+    "moves": ("Moved", "Which rows the two runs put in different clusters."),
+}
+
+
+def _help(setting: str) -> str:
+    return Experiment.model_fields[setting].description or ""
+
+
+def _with_foot(body: QWidget, *controls: QWidget) -> QWidget:
+    """The first of `controls` takes the room that is left."""
+    page, foot = QWidget(), QHBoxLayout()
+    foot.setContentsMargins(6, 2, 4, 2)
+    for index, control in enumerate(controls):
+        foot.addWidget(control, int(index == 0))
+    layout = QVBoxLayout(page)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    layout.addWidget(body, 1)
+    layout.addLayout(foot)
+    return page
 
 
 class ClustersPane(Pane):
     one_run = True
 
-    def __init__(self, state: ViewState, set_coarseness: Callable[[float], None]) -> None:
+    def __init__(self, state: ViewState, segmenting: Segmenting, grids: Sequence[MapView]) -> None:
         super().__init__("Clusters")
-        self._state = state
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setRange(-_NOTCHES, _NOTCHES)
-        self.slider.setPageStep(_NOTCHES // 4)
-        self.slider.setFixedWidth(130)
-        self.slider.setToolTip(tooltip(Experiment.model_fields["coarseness"].description or ""))
-        self.slider.actionTriggered.connect(lambda _: self._slide(set_coarseness))
-        self.label = Choice("The label column that the clusters are held against.", 9)
-        self.label.picked.connect(lambda name: state.choose(agreement=name))
-        self.add_controls([plain_label("finer"), self.slider, plain_label("coarser"), self.label])
+        self._segmenting = segmenting
+        self._common = state  # the page, the label and the colours hold for both runs of a pair
+        self._frame: Frame | None = None
+        self.number = NumberBox(_help("n_clusters"), whole=True)
+        self.number.limit(1, MOST_CLUSTERS)
+        self.number.setAccessibleName("Number of clusters")
+        self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("auto: 100") + 18)
+        self.number.entered.connect(lambda text: self._cut(n_clusters=text, coarseness=0))
+        self.tabs = {
+            page: Button(title, help, partial(self._turn_to, page), toggles=True)
+            for page, (title, help) in _PAGES.items()
+        }
+        self.tabs["moves"].hide()
+        self.label = Choice("The label column that the list shows for each cluster.", 6)
+        self.label.picked.connect(lambda name: state.choose(agreement=name, cluster_page="list"))
+        self.add_controls([self.number, *self.tabs.values(), self.label])
 
-        self.table, self.summary = (
-            TableView(),
-            plain_label("Clusters are found whenever a run rests.", wrap=True),
+        self.list = SegmentList(state, segmenting, grids)
+        self.table, self.summary = self.list.table, self.list.summary
+        self.profile, self.moves, self.border = TableView(), MovesView(), BorderView()
+        self.picture = self.plot = ProfilePlot()
+        self.waiting = plain_label(wrap=True)
+        self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.waiting.setForegroundRole(self.palette().ColorRole.PlaceholderText)
+        self.back = Button("Back", "Leave this border.", lambda _: self.state.choose(border=None))
+        self._pages = {
+            "waiting": self.waiting,
+            "count": self._count_page(),
+            "list": self.list,
+            "profile": self._profile_page(),
+            "plot": self._plot_page(),
+            "moves": self.moves,
+            "border": _with_foot(self.border, plain_label(), self.back),
+        }
+        self._stack = QStackedWidget()
+        for page in self._pages.values():
+            self._stack.addWidget(page)
+        self.setWidget(self._stack)
+        self.visibilityChanged.connect(lambda _: self.list.put_brush_down())
+
+    def _count_page(self) -> QWidget:
+        self.curve, self.verdict = QualityCurve(), plain_label(wrap=True)
+        self.curve.picked.connect(lambda count: self._cut(n_clusters=count, coarseness=0))
+        self.slider = slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(-_NOTCHES, _NOTCHES)
+        slider.setPageStep(_NOTCHES // 4)
+        slider.setFixedWidth(100)
+        slider.setToolTip(tooltip(_help("coarseness")))
+        slider.actionTriggered.connect(
+            lambda _: self._cut(n_clusters=None, coarseness=slider.sliderPosition() / _NOTCHES)
         )
-        self.table.clicked.connect(self._select)
-        self.evidence, self.plot = plain_label(wrap=True), pg.PlotWidget(enableMenu=False)
-        style_plot(self.plot)
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.setLabel("left", "Rows")
-        self.evidence.setMargin(6)
-        self.back = Button(
-            "Back to the table", "Leave this border.", lambda _: state.choose(border=None)
+        return _with_foot(
+            self.curve, self.verdict, plain_label("finer"), slider, plain_label("coarser")
         )
-        self._border = SideBySide(self.plot, self.evidence)
-        foot = QHBoxLayout()
-        foot.setContentsMargins(6, 1, 2, 1)
-        foot.addWidget(self.summary, 1)
-        foot.addWidget(self.back)
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.table, 1)
-        layout.addWidget(self._border, 1)
-        layout.addLayout(foot)
-        self.setWidget(page)
-        self._show_border(None)
 
-    def _slide(self, set_coarseness: Callable[[float], None]) -> None:
-        self._state.choose(colour="cluster")
-        set_coarseness(self.slider.sliderPosition() / _NOTCHES)
+    def _profile_page(self) -> QWidget:
+        self.profile.header.setStretchLastSection(False)
+        self.copy = Button(
+            "Copy", "Copy the table for a spreadsheet.", lambda _: self.profile.copy()
+        )
+        self.export = Button(
+            "Export…",
+            "Save each cluster's size and means as CSV or Parquet.",
+            self._export,
+        )
+        key = plain_label("Orange is above the mean of all rows, and blue below.", wrap=True)
+        return _with_foot(self.profile, key, self.copy, self.export)
 
-    def _select(self, index: QModelIndex) -> None:
-        measured = self.display.frame.measured if self.display else None
-        if measured and measured.clusters:
-            self._state.select(np.flatnonzero(measured.clusters.of_units == index.row()).tolist())
+    def _plot_page(self) -> QWidget:
+        area = QScrollArea()
+        area.setWidgetResizable(True)
+        area.setFrameShape(area.Shape.NoFrame)
+        area.setWidget(self.plot)
+        return area
+
+    def _export(self, _: bool) -> None:
+        if self._frame:
+            self._segmenting.export_segments(self._frame)
+
+    def _turn_to(self, page: str, _: bool) -> None:
+        self._common.choose(cluster_page=page)
+        self.state.choose(border=None)
+        self.renew()
+
+    def _cut(self, **settings: Any) -> None:
+        if self._frame:
+            self._common.choose(colour="cluster")
+            self.state.choose(selected=(), border=None)
+            self._segmenting.cut(self._frame, **settings)
 
     def refresh(self, display: Display) -> None:
-        frame = display.frame
+        self._frame = frame = display.frame
         report = frame.cluster_report
-        if not self.slider.isSliderDown() and display.at_rest:
-            self.slider.setValue(round(frame.experiment.coarseness * _NOTCHES))
-        if not self.changed(report and [id(part) for part in report], frame.data, ink()):
-            return
-        self._report = report  # keeps alive what those ids stand for
-        self.label.offer(
-            {name: f"vs. {name}" for name in frame.data.labels}, report and report.label
-        )
-        self.label.setVisible(bool(frame.data.labels))
-        self.table.setEnabled(report is not None)
-        self._show_border(report.border if report else None)
-        if report:
-            self._show_table(report)
-        else:
-            self.summary.setText("Clusters are found whenever a run rests.")
-
-    def _show_table(self, report: ClusterReport) -> None:
-        profiles, agreement = report.profiles, report.agreement
-
-        def cell(row: int, column: int) -> str:
-            profile = profiles[row]
-            traits = [
-                f"{each.feature} {each.mean:.4g} ({each.deviation:+.1f} sd)"
-                for each in profile.traits
-            ]
-            cells = [str(row), f"{profile.rows:,} ({profile.share:.0%})", "; ".join(traits)]
-            if agreement:
-                known = row < len(agreement.dominant) and agreement.dominant[row]
-                cells.insert(
-                    2, f"{agreement.dominant[row]} ({agreement.shares[row]:.0%})" if known else ""
-                )
-            return cells[column]
-
-        headers = [
-            "Cluster",
-            "Rows",
-            *([f"Mostly {report.label}"] if agreement else []),
-            "What sets it apart",
-        ]
-        self.table.fill(
-            headers, len(profiles), cell, packed(category_colours(len(profiles))).tolist()
-        )
-        text = count(len(profiles), "cluster")
-        if agreement:
-            text += f", adjusted Rand index {agreement.adjusted_rand:.2f}"
-        self.summary.setText(
-            text + "." + " Click a border in the grid for its evidence." * (not report.border)
-        )
-
-    def _show_border(self, border: Border | None) -> None:
-        self.table.setVisible(border is None)
-        self._border.setVisible(border is not None)
-        self.back.setVisible(border is not None)
-        if border and (pair := self._state.choices.border):
-            self.evidence.setText(border.text)
-            self.plot.clear()
-            self.plot.setVisible(len(border.counts) > 0)
-            self.plot.addItem(
-                pg.BarGraphItem(
-                    x0=border.edges[:-1],
-                    x1=border.edges[1:],
-                    height=border.counts,
-                    brush=ink().unit,
-                    pen=ink().paper,
-                )
+        page: str = self.state.choices.cluster_page
+        pair = self.display and self.display.rival and (self.display.frame, self.display.rival)
+        if page == "moves" and not pair:
+            page = "list"
+        self.tabs["moves"].setVisible(bool(pair))
+        for name, tab in self.tabs.items():
+            tab.setChecked(name == page)
+        self._show_settings(frame, report, display.at_rest)
+        if report is None:
+            self.waiting.setText(
+                "Press Play or End. Clusters are found once the map has been trained."
+                if frame.untrained
+                else "Clusters are found whenever a run rests."
             )
-            if border.valley:
-                self.plot.addItem(
-                    pg.LinearRegionItem(
-                        border.valley, brush=ink().fold + "40", pen=ink().fold, movable=False
-                    )
-                )
-            self.plot.setLabel("bottom", f"← unit {pair[0]} | unit {pair[1]} →")
+            page = "waiting"
+        elif report.border and (units := self.state.choices.border):
+            page = "border"
+            if self.changed(page, report.border, ink()):
+                self.border.show_border(report.border, units)
+        elif page == "moves" and pair:
+            self.moves.show_frames(*pair)
+        else:
+            self._show_page(page, frame, report)
+        if page != "list":
+            self.list.put_brush_down()
+        self._stack.setCurrentWidget(self._pages[page])
+
+    def _show_settings(self, frame: Frame, report: ClusterReport | None, at_rest: bool) -> None:
+        experiment = frame.experiment
+        if at_rest:  # until then, the worker may not have reached the user's latest value
+            count = report.segmentation.count if report else None
+            self.number.show_value(experiment.n_clusters, None if experiment.n_clusters else count)
+            if not self.slider.isSliderDown():
+                self.slider.setValue(round(experiment.coarseness * _NOTCHES))
+        if report:
+            options: dict[str | None, str] = {} if report.label else {None: "No label"}
+            options |= {name: name for name in report.kinds}
+            self.label.offer(options, report.label and report.label.name)
+        self.label.setVisible(bool(report and report.kinds))
+
+    def _show_page(self, page: str, frame: Frame, report: ClusterReport) -> None:
+        assert frame.measured
+        chosen = frame.measured.chosen_clusters(self.state.choices)
+        if page == "list":
+            self.list.show_frame(frame, report, self.state)
+        if not self.changed(page, report, chosen, ink()):
+            return
+        self.plot.show_report(report, chosen)  # it can be exported from any page
+        if page == "profile":
+            profile_segments(self.profile, report)
+        elif page == "count" and report.quality:
+            self.curve.show_quality(report.quality, report.segmentation.count)
+            self.verdict.setText(report.segmentation.text)

@@ -1,29 +1,49 @@
-"""A read-only table whose cells are made only when they are looked at."""
+"""A table whose cells are made only when they are looked at, and which can be copied."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import csv
+import io
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-import numpy as np
-from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PyQt6.QtGui import QColor
-from PyQt6.QtWidgets import QTableView
+from PyQt6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, Qt, pyqtSignal
+from PyQt6.QtGui import QAction, QColor, QKeySequence
+from PyQt6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from gridlab.ui.messages import tooltip
+from gridlab.data.names import shorten
+from gridlab.data.readable import cell_text
+from gridlab.lab.exports.table_file import as_text
+from gridlab.ui.messages import tooltip, warn
+
+Role = Qt.ItemDataRole
 
 _SIZED_COLUMNS = 40
+_WIDEST_CHARACTERS = 34  # of a column as it first appears
+_LONGEST_TEXT = 300
+_MOST_COPIED_CELLS = 50_000
 
 
-def cell_text(value: Any) -> str:
-    if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else f"{value:.6g}"
-    return str(value)
+class Cell(NamedTuple):
+    """A cell that is more than its text."""
+
+    text: str
+    number: Any = None  # what is copied in place of the text; such a cell is set to the right
+    tint: QColor | None = None
+    tip: str = ""
 
 
 class _Model(QAbstractTableModel):
+    edited = pyqtSignal(int, str)
+
     headers: Sequence[str] = ()
     rows = 0
-    cell: Callable[[int, int], Any]
-    swatches: Sequence[int] = ()
+    source: Callable[[int, int], Any]
+    swatches: Sequence[int] = ()  # a colour a row
+    header_swatches: Mapping[int, int] = {}
+    editable = False  # the first column
+
+    def cell(self, row: int, column: int) -> Cell:
+        cell = self.source(row, column)
+        return cell if isinstance(cell, Cell) else Cell(cell_text(cell))
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
         return 0 if parent and parent.isValid() else self.rows
@@ -32,36 +52,85 @@ class _Model(QAbstractTableModel):
         return len(self.headers)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self.headers[section] if wanted and section < len(self.headers) else None
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.headers):
+            return None
+        if role == Role.DecorationRole and section in self.header_swatches:
+            return QColor(self.header_swatches[section])
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        text = shorten(self.headers[section], _LONGEST_TEXT)
+        return text if role == Role.DisplayRole else tooltip(text)
 
     def data(self, index: QModelIndex, role: int = 0) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return cell_text(self.cell(index.row(), index.column()))[:300]
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(self.data(index))
-        if role == Qt.ItemDataRole.DecorationRole and index.column() == 0 and self.swatches:
-            return QColor(self.swatches[index.row()])
+        if role == Role.DecorationRole:
+            swatched = index.column() == 0 and index.row() < len(self.swatches)
+            return QColor(self.swatches[index.row()]) if swatched else None
+        if role in (Role.FontRole, Role.ForegroundRole, Role.CheckStateRole, Role.SizeHintRole):
+            return None
+        cell = self.cell(index.row(), index.column())
+        match role:
+            case Role.DisplayRole | Role.EditRole:
+                return shorten(cell.text, _LONGEST_TEXT)
+            case Role.ToolTipRole if cell.tip or cell.text:
+                return tooltip(shorten(cell.tip or cell.text, 4 * _LONGEST_TEXT))
+            case Role.BackgroundRole:
+                return cell.tint
+            case Role.TextAlignmentRole if cell.number is not None:
+                return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None
+
+    def flags(self, index: QModelIndex) -> Qt.ItemFlag:
+        if self.editable and index.column() == 0:
+            return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+        return super().flags(index)
+
+    def setData(self, index: QModelIndex, value: Any, role: int = 0) -> bool:
+        self.edited.emit(index.row(), value)
+        return False  # the change comes back with the next display
 
 
 class TableView(QTableView):
-    def __init__(self) -> None:
+    edited = pyqtSignal(int, str)  # a row, and the new text of its first cell
+    rows_picked = pyqtSignal()  # by the user
+
+    def __init__(self, *, editable: bool = False) -> None:
         super().__init__()
         self._model = _Model(self)
+        self._model.editable = editable
+        self._model.edited.connect(self.edited)
+        self._showing = False
         self.setModel(self._model)
         self.setFrameShape(self.Shape.NoFrame)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         across, down = self.horizontalHeader(), self.verticalHeader()
         assert across is not None and down is not None
+        self.header: QHeaderView = across
         across.setStretchLastSection(True)
-        across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        across.setHighlightSections(False)
+        across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        across.setTextElideMode(Qt.TextElideMode.ElideRight)
         across.setResizeContentsPrecision(12)
         down.hide()
-        down.setDefaultSectionSize(self.fontMetrics().height() + 6)
+        down.setMinimumSectionSize(1)
+        down.setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.offer(
+            "Copy", lambda: self.copy(self.picked_rows() or None), QKeySequence.StandardKey.Copy
+        )
+        self.offer("Copy the Table", self.copy)
+
+    def offer(self, text: str, do: Callable[[], object], keys: Any = "") -> QAction:
+        """Add to the table's context menu."""
+        action = QAction(text, self)
+        action.setShortcut(QKeySequence(keys))
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(lambda: do())
+        self.addAction(action)
+        return action
 
     def fill(
         self,
@@ -69,16 +138,76 @@ class TableView(QTableView):
         rows: int,
         cell: Callable[[int, int], Any],
         swatches: Sequence[int] = (),
+        header_swatches: Mapping[int, int] | None = None,
     ) -> None:
-        model, same = self._model, headers == self._model.headers
+        """The columns keep their widths while the headers stay, unless the names can change."""
+        model = self._model
+        same = headers == model.headers and model.rows and not model.editable
         model.beginResetModel()
-        model.headers, model.rows, model.cell, model.swatches = headers, rows, cell, swatches
+        model.headers, model.rows, model.source = headers, rows, cell
+        model.swatches, model.header_swatches = swatches, header_swatches or {}
         model.endResetModel()
-        for column in range(0 if same else min(len(headers) - 1, _SIZED_COLUMNS)):
-            self.resizeColumnToContents(column)
+        widest = self.fontMetrics().averageCharWidth() * _WIDEST_CHARACTERS
+        for column in range(0 if same else min(len(headers), _SIZED_COLUMNS)):
+            wanted = max(self.sizeHintForColumn(column) + 6, self.header.sectionSizeHint(column))
+            self.setColumnWidth(column, min(wanted, widest))
+
+    def edit_row(self, row: int) -> None:
+        self.edit(self._model.index(row, 0))
 
     def text(self, row: int, column: int) -> str:
-        return cell_text(self._model.cell(row, column))
+        return self._model.cell(row, column).text
+
+    def headers(self) -> list[str]:
+        return list(self._model.headers)
 
     def row_count(self) -> int:
         return self._model.rows
+
+    def picked_rows(self) -> list[int]:
+        selection = self.selectionModel()
+        assert selection
+        picked = selection.selection()  # as spans: an index a cell would be millions
+        spans = (picked[index] for index in range(len(picked)))
+        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+
+    def show_picked(self, rows: Sequence[int]) -> None:
+        """Select these rows, with no `rows_picked`."""
+        if list(rows) == self.picked_rows():
+            return
+        wanted, selection = QItemSelection(), self.selectionModel()
+        assert selection
+        for row in rows:
+            wanted.select(self._model.index(row, 0), self._model.index(row, 0))
+        self._showing = True
+        selection.select(
+            wanted, selection.SelectionFlag.ClearAndSelect | selection.SelectionFlag.Rows
+        )
+        self._showing = False
+        if rows:
+            current = self._model.index(rows[0], 0)
+            selection.setCurrentIndex(current, selection.SelectionFlag.NoUpdate)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._showing:
+            self.rows_picked.emit()
+
+    def copy(self, rows: Sequence[int] | None = None) -> None:
+        """As a spreadsheet takes it: tabs, the headers, and numbers that are not rounded."""
+        model = self._model
+        rows, columns = range(model.rows) if rows is None else rows, range(len(model.headers))
+        if len(rows) * len(columns) > _MOST_COPIED_CELLS:
+            warn(self, f"Up to {_MOST_COPIED_CELLS:,} cells can be copied. Export a larger table.")
+            return
+        text = io.StringIO()
+        writer = csv.writer(text, "excel-tab", lineterminator="\n")
+        writer.writerow(map(as_text, model.headers))
+        for row in rows:
+            cells = (model.cell(row, column) for column in columns)
+            writer.writerow(
+                as_text(each.text) if each.number is None else cell_text(each.number)
+                for each in cells
+            )
+        if clipboard := QApplication.clipboard():
+            clipboard.setText(text.getvalue())

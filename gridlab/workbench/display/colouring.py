@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.labels import as_numbers, coded, label_kind
+from gridlab.data.readable import cell_text
+from gridlab.lab.colour_scale import limits
 from gridlab.lab.colours import category_colours, position_colours
 from gridlab.lab.painted import PAINTED
 from gridlab.maps.map import Map
+from gridlab.measures.clustering.groups import Crossing, group_means
+from gridlab.measures.u_matrix import u_matrix
 from gridlab.settings import Settings
 from gridlab.workbench.display.measured import Measured
 
-_MOST_CODES = 12  # a numeric label with more values than this is a quantity
 _TITLES = {
     "umatrix": "U-matrix",
     "hits": "Hits",
@@ -63,17 +67,6 @@ def valid_colouring(data: Dataset, settings: Settings, wanted: str) -> str:
     return "label:region" if data.source is None and "region" in data.labels else "umatrix"
 
 
-def limits(values: np.ndarray) -> tuple[float, float]:
-    """The range of the values that are not outliers, so that one cannot flatten the colours."""
-    known = np.sort(values[np.isfinite(values)])
-    if not len(known):
-        return 0.0, 1.0
-    low, high = known[len(known) // 10], known[-1 - len(known) // 10]
-    if high - low > 1e-5 * max(abs(low), abs(high)):  # or the colours would show rounding
-        known = known[(known >= low - (high - low)) & (known <= high + (high - low))]
-    return float(known[0]), float(known[-1])
-
-
 def colouring(key: str, data: Dataset, map: Map, measured: Measured | None) -> Colouring:
     kind, _, name = key.partition(":")
     units = map.lattice.units
@@ -83,16 +76,15 @@ def colouring(key: str, data: Dataset, map: Map, measured: Measured | None) -> C
     if kind == "feature":
         return _quantity(key, name, map.weights[:, data.features.index(name)], units)
     if kind == "umatrix":
-        return _quantity(key, f"Distance to neighbours{_scaled(map)}", _u_matrix(map), units)
+        return _quantity(key, f"Distance to neighbours{_scaled(map)}", u_matrix(map), units)
     if measured is None or (kind == "cluster" and measured.clusters is None):
         return Colouring(key, "Not measured yet", np.full(units, np.nan))
     if kind == "label":
         return _label(key, name, measured, units)
-    if kind == "cluster" and (clusters := measured.clusters):
-        names = tuple(str(cluster) for cluster in range(clusters.count))
-        return _categories(
-            key, "Cluster", clusters.of_units, names, clusters.of_rows(measured.nearest), units
-        )
+    if kind == "cluster" and (segmentation := measured.segmentation):
+        clusters, title = segmentation.clusters, segmentation.noun.title()
+        of_rows = clusters.of_rows(measured.nearest)
+        return _categories(key, title, clusters.of_units, segmentation.names, of_rows, units)
     topography = measured.measurement.topography
     if kind == "hits":
         return _quantity(key, "Rows won", measured.hits, units)
@@ -100,7 +92,7 @@ def colouring(key: str, data: Dataset, map: Map, measured: Measured | None) -> C
         trust = _padded(topography.unit_trust, units)
         return Colouring(key, "Neighbours that can be trusted", trust, (0.0, 1.0))
     if kind == "error":
-        errors = _means(topography.placement.winners, topography.placement.errors, units)
+        errors = group_means(topography.placement.winners, topography.placement.errors, units)
         return _quantity(key, f"Mean distance of rows{_scaled(map)}", errors, units)
     phi, connections = topography.phi, topography.map.connections
     ends = np.concatenate([topography.links[phi.behind(1)], connections[phi.behind(-1)]])
@@ -129,54 +121,26 @@ def _categories(
     return Colouring(key, title, values, None, names, category_colours(len(names)), of_rows)
 
 
-def _means(owners: np.ndarray, values: np.ndarray, units: int) -> np.ndarray:
-    known = (owners >= 0) & ~np.isnan(values)
-    owners, values = owners[known], values[known]
-    with np.errstate(invalid="ignore"):
-        return np.bincount(owners, values, units) / np.bincount(owners, minlength=units)
-
-
-def _u_matrix(map: Map) -> np.ndarray:
-    """Each unit's mean distance to the units that it is connected to."""
-    first, second = map.connections.T
-    offsets = (map.warped_weights[first] - map.warped_weights[second]) / map.scale
-    lengths = np.sqrt(np.einsum("cf,cf->c", offsets, offsets))
-    if len(lengths) and np.ptp(lengths) < 1e-4 * lengths.max():  # they differ only by rounding
-        lengths[:] = np.float32(lengths.mean())
-    return _means(map.connections.ravel(), lengths.repeat(2), map.lattice.units)
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return "" if np.isnan(cell) else f"{cell:.15g}"
-    return str(cell)
-
-
 def _coded(column: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each cell's index among the distinct values, or −1 for an empty one.
-
-    They are sorted, but paint comes last and so recolours no class.
-    """
-    cells = column.tolist()
-    distinct = sorted(filter(_text, set(cells)), key=lambda cell: (cell == PAINTED, cell))
-    index = {cell: code for code, cell in enumerate(distinct)}
-    return np.array([index.get(cell, -1) for cell in cells], int), tuple(map(_text, distinct))
+    """Each cell's index among the distinct values, or −1. Paint is last, to recolour no class."""
+    codes, classes = coded(column)
+    names = [cell_text(each) for each in classes]
+    order = np.argsort([name == PAINTED for name in names], kind="stable")
+    return np.append(np.argsort(order), -1)[codes], tuple(names[index] for index in order)
 
 
 def _label(key: str, name: str, measured: Measured, units: int) -> Colouring:
     column, winners = measured.data.labels[name][measured.rows], measured.winners
-    if column.dtype.kind in "iuf" and len(np.unique(column)) > _MOST_CODES:
-        return _quantity(key, f"Mean {name}", _means(winners, column.astype(float), units), units)
+    kind = label_kind(name, column)
+    if kind == "rate":
+        rates = 100 * group_means(winners, as_numbers(column), units)
+        return _quantity(key, f"{name} rate, %", rates, units)
+    if kind == "mean" or (kind == "id" and column.dtype.kind in "iuf"):
+        return _quantity(
+            key, f"Mean {name}", group_means(winners, as_numbers(column), units), units
+        )
     codes, names = _coded(column)
-    known = (codes >= 0) & (winners >= 0)
-    cells, counts = np.unique(
-        winners[known].astype(np.int64) * len(names) + codes[known], return_counts=True
-    )
-    owner, code = np.divmod(cells, max(len(names), 1))
-    order = np.lexsort((-counts, owner))
-    most = order[np.diff(owner[order], prepend=-1) > 0]
-    commonest = np.full(units, -1)
-    commonest[owner[most]] = code[most]
+    commonest, _ = Crossing.of(winners, codes).commonest(units)
     return _categories(key, name, commonest, names, codes, units)
 
 

@@ -61,3 +61,21 @@ def trained(path, experiment=None):
 
 def plain_nearest(values, weights, scale=1.0):
     return (((values[:, None, :].astype(float) - weights) / scale) ** 2).sum(axis=2).argmin(axis=1)
+
+
+def customers(rows=600, seed=0):
+    """One cloud with no gap in it, an ID, a 0/1 label that follows the income, and a class."""
+    rng = np.random.default_rng(seed)
+    wealth, habit = rng.normal(size=(2, rows))
+    noise = rng.normal(size=(3, rows))
+    return pd.DataFrame(
+        {
+            "id": [f"c{row:03}" for row in range(rows)],
+            "income": (52_000 + 9000 * wealth).round().astype(int),
+            "spent": (600 + 100 * wealth + 40 * noise[0]).round(2),
+            "visits": (12 + 3 * habit).round(1),
+            "basket": (30 - 5 * habit + 2 * noise[1]).round(2),
+            "target": (wealth + 2 * noise[2] > 0).astype(int),
+            "group": np.where(habit > 0, "often", "seldom"),
+        }
+    )

@@ -13,6 +13,7 @@ from gridlab.lab.edits import Drag, Edit, Retune, Stroke
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.measurement import Measurement
 from gridlab.lab.prepared import PreparedData
+from gridlab.lab.segmentation import Cut, Segmentation
 from gridlab.lab.timeline import Segment, Timeline, moment_at
 from gridlab.maps.map import Map
 from gridlab.measures.clusters import Clusters, ClusterTree
@@ -38,6 +39,7 @@ class Run:
         self.first = first  # the training as the run began, and the measures as they are now
         self.timeline = timeline
         self.imported = imported  # a map from elsewhere that stands in for the start
+        self.named: Segmentation | None = None  # the clusters that the user named or shaped
         self.leaf = self.segment = timeline.segments[0]
         self.state = self.segment.states[0]
         self._undone: list[Segment] = []
@@ -108,7 +110,8 @@ class Run:
     @property
     def untouched(self) -> bool:
         """Whether nothing would be lost with this run."""
-        return not self.imported and [len(each.states) for each in self.timeline.segments] == [1]
+        lengths = [len(each.states) for each in self.timeline.segments]
+        return not (self.imported or self.named) and lengths == [1]
 
     @property
     def untrained(self) -> bool:
@@ -142,7 +145,24 @@ class Run:
         return self.measurement().topography
 
     def clusters(self) -> Clusters:
-        return self.cluster_tree(self.state).clusters(self.first.coarseness, self.first.n_clusters)
+        return self.segmentation().clusters
+
+    @property
+    def cut(self) -> Cut:
+        return Cut(self.first.coarseness, self.first.n_clusters)
+
+    def segmentation(self) -> Segmentation:
+        """The present map's clusters with their names, as the user has shaped them."""
+        tree = self.cluster_tree(self.state)
+        return Segmentation.of(tree, self.state.weights, self.cut, self.named)
+
+    def adopt(self, segmentation: Segmentation) -> None:
+        """Make a changed `segmentation()` the run's own. It is saved with the run."""
+        if segmentation.weights.shape[1:] != self.state.weights.shape[1:]:
+            raise GridlabError("These segments were made on other features.")
+        if segmentation.by_hand:
+            self.first = self.first.changed(coarseness=0, n_clusters=segmentation.asked_count)
+        self.named = replace(segmentation, cut=self.cut)
 
     def cluster_tree(self, state: State[Any]) -> ClusterTree:
         """The clusters that automatic IGG trains by, for any method."""

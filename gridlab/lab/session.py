@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.names import shorten
 from gridlab.data.read import Paths
 from gridlab.errors import FileChanged
 from gridlab.lab.edits import Retune
@@ -138,6 +139,13 @@ class Session:
             run.go_to(segment, tip)
             note = "Kept when another run took its place."
             self.snapshots.append(Snapshot.of(run, self._name(run), run.measure(), note))
+        self._keep_names(run)
+
+    def _keep_names(self, run: Run) -> None:
+        """Returning to a snapshot brings back its own segments, so the run's need one too."""
+        if run.named and not any(run.named.same_as(each.named) for each in self.snapshots):
+            name, note = ", ".join(run.named.names), "Kept for its named segments."
+            self.snapshots.append(Snapshot.of(run, shorten(name), run.measure(), note))
 
     def take_snapshot(self, name: str = "", measurement: Measurement | None = None) -> Snapshot:
         run = self.run
@@ -158,6 +166,8 @@ class Session:
 
     def restore(self, snapshot: Snapshot) -> None:
         self.replace_run(snapshot.run)
+        self._keep_names(self.run)
+        self.run.named = snapshot.named
         self.run.measure_as(snapshot.experiment)
         self.run.return_to(snapshot.segment, snapshot.state)
         self.run.least_rows = int(snapshot.record["rows"])

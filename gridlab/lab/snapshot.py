@@ -8,6 +8,7 @@ from gridlab.lab.edits import Retune
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.measurement import Measurement
 from gridlab.lab.run import Run
+from gridlab.lab.segmentation import Segmentation
 from gridlab.lab.timeline import Segment
 from gridlab.maps.lattice import Regular
 from gridlab.measures.catalogue import Figures
@@ -25,6 +26,7 @@ class Snapshot:
     experiment: Experiment
     record: Figures
     verdict: str
+    named: Segmentation | None = None
 
     def __post_init__(self) -> None:
         """It has the settings that its map trained under, and none that were only set since."""
@@ -36,7 +38,7 @@ class Snapshot:
     def of(cls, run: Run, name: str, measurement: Measurement, note: str = "") -> "Snapshot":
         verdict = "Not trained yet." if run.untrained else measurement.topography.verdict
         state, record = measurement.state, measurement.record()
-        return cls(name, note, run, run.segment, state, run.experiment, record, verdict)
+        return cls(name, note, run, run.segment, state, run.experiment, record, verdict, run.named)
 
     @property
     def sampled(self) -> bool:

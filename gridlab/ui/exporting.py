@@ -9,12 +9,11 @@ from PyQt6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from gridlab.errors import GridlabError
 from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
-from gridlab.lab.exports.placing import place
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
 from gridlab.ui import figures, pictures
 from gridlab.ui.dialogs.figure import FigureDialog, StripDialog
-from gridlab.ui.files import choose_to_open, choose_to_save
+from gridlab.ui.files import choose_to_save
 from gridlab.ui.messages import open_dialog, warn
 from gridlab.ui.panels.pane import Pane
 from gridlab.ui.view_state import ViewState
@@ -51,9 +50,9 @@ class Exporting:
 
         self._worker.submit(work, f"Writing {path.name}", then=lambda _: self._say(f"Wrote {path}"))
 
-    def result(self, kind: str, units: tuple[int, ...] | None = None) -> None:
+    def result(self, kind: str) -> None:
         def write(path: Path) -> None:
-            self._write(path, lambda run: export(run, kind, path, units=units))
+            self._write(path, lambda run: export(run, kind, path))
 
         self._ask_path(kind, EXPORTS[kind].suffixes, write)
 
@@ -62,23 +61,6 @@ class Exporting:
             self._write(path, lambda _: write(path))
 
         self._ask_path(name, EXPORTS["rows"].suffixes, chosen, over)
-
-    def place(self) -> None:
-        def write(paths: list[Path], output: Path) -> None:
-            self._write(output, lambda run: place(run, paths, output))
-
-        def chosen(paths: list[Path]) -> None:
-            image = self._worker.display and self._worker.display.frame.data.image
-            suffixes = EXPORTS["unit-image" if image else "rows"].suffixes
-            choose_to_save(
-                self._window,
-                "Save the placed rows",
-                f"{paths[0].stem}-placed",
-                suffixes,
-                partial(write, paths),
-            )
-
-        choose_to_open(self._window, "Place a file on this map", chosen)
 
     def view(self, pane: Pane) -> None:
         pane.show()

@@ -47,6 +47,8 @@ class WindowCommands(NamedTuple):
     copy_as_command: Do
     fit_views: Do
     set_theme: Callable[[Theme], object]
+    place: Do
+    write_report: Do
 
 
 class Menus:
@@ -147,7 +149,9 @@ class Menus:
             add(
                 f"{kind.title}…",
                 kind.help,
-                partial(exporting.result, name),
+                self._commands.write_report
+                if name == "report"
+                else partial(exporting.result, name),
                 when=partial(_exports, name),
                 menu=results,
             )
@@ -177,8 +181,8 @@ class Menus:
         )
         add(
             "&Place a File on the Map…",
-            "Find the units of another file's rows.",
-            exporting.place,
+            "Show another file's rows on the map, with their clusters and likely labels.",
+            self._commands.place,
             when=_loaded,
         )
         self._menu.addSeparator()

@@ -103,10 +103,10 @@ class Transport:
         self._rewind(switch)
 
     def undo(self) -> None:
-        self._rewind(lambda bench: bench.session.run.undo())
+        self._rewind(lambda bench: bench.undo())
 
     def redo(self) -> None:
-        self._rewind(lambda bench: bench.session.run.redo())
+        self._rewind(lambda bench: bench.redo())
 
     def swap(self) -> None:
         self._rewind(lambda bench: bench.session.swap())

@@ -10,6 +10,7 @@ from gridlab.workbench.display.choices import Choices
 class ViewState(QObject):
     chosen = pyqtSignal()
     hovered = pyqtSignal()
+    row_clicked = pyqtSignal()
 
     def __init__(self, parent: QObject | None = None, choices: Choices | None = None) -> None:
         super().__init__(parent)
@@ -32,7 +33,7 @@ class ViewState(QObject):
     def select(self, units: list[int], *, add: bool = False) -> None:
         """Select `units`. With `add`, each joins the selection, or leaves it if it was there."""
         kept = set(self.choices.selected) if add else set()
-        self.choose(selected=tuple(sorted(kept.symmetric_difference(units))))
+        self.choose(selected=tuple(sorted(kept.symmetric_difference(units))), clusters=(), row=None)
 
     def marked(self, units: int) -> tuple[int, ...]:
         """The selected units and the one under the pointer, of a map with so many units."""

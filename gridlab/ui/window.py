@@ -8,7 +8,6 @@ from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QMainWindow
 
-from gridlab.lab.run import Run
 from gridlab.ui import docking
 from gridlab.ui.dialogs.compare import CompareDialog
 from gridlab.ui.dialogs.help import HelpDialog
@@ -28,6 +27,7 @@ from gridlab.ui.panels.snapshots import SnapshotsPane
 from gridlab.ui.panels.status import COMPILING, StatusBar
 from gridlab.ui.panels.timeline import TimelineBar
 from gridlab.ui.recovery import RecoveryFolder, offer_recovery
+from gridlab.ui.segmenting import Segmenting
 from gridlab.ui.theme import Theme, apply_theme
 from gridlab.ui.toolbar import ToolBar
 from gridlab.ui.transport import Transport
@@ -43,7 +43,7 @@ _FRAME_SECONDS = 1 / 95
 class MainWindow(QMainWindow):
     """`as_command` spells a run as a command line, which only the layer above knows how to."""
 
-    def __init__(self, as_command: Callable[[Run], str]) -> None:
+    def __init__(self, as_command: Callable[..., str]) -> None:
         super().__init__()
         self._as_command = as_command
         self.theme: Theme = preferences().value("theme", "system")
@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         self.transport = Transport(self.worker)
         self.documents = Documents(self, self.worker)
         self.exporting = Exporting(self, self.worker, self.state)
+        self.segmenting = Segmenting(self, self.worker, as_command)
         self._build_panes()
         self.menus = self._build_menus()
         self.toolbar = ToolBar(self.menus.actions, self.transport)
@@ -95,10 +96,8 @@ class MainWindow(QMainWindow):
         self.picture = PicturePane(state, self._rival_state, lambda: exporting.result("picture"))
         self.phi = PhiPane(state, worker, self.show_help)
         self.history = HistoryPane(state, self.transport.seek)
-        self.clusters = ClustersPane(
-            state, lambda value: self.experiment.change("coarseness", value)
-        )
-        self.inspector = InspectorPane(state, exporting.result)
+        self.clusters = ClustersPane(state, self.segmenting, self.grid.views)
+        self.inspector = InspectorPane(state, self.segmenting)
         self.panes = docking.Panes(
             *(self.settings, self.snapshots, self.input, self.picture, self.grid, self.planes),
             *(self.phi, self.history, self.clusters, self.inspector),
@@ -117,10 +116,12 @@ class MainWindow(QMainWindow):
             self.show_help,
             self.snapshots.take,
             self.toggle_rival,
-            lambda: self.state.choose(selected=(), defect=None, border=None),
+            lambda: self.state.choose(selected=(), defect=None, border=None, row=None),
             lambda: self.exporting.copy(self._as_command),
             self.fit_views,
             self.set_theme,
+            self.segmenting.place,
+            self.segmenting.report,
         )
         return Menus(self, self.panes, self.documents, self.exporting, self.transport, commands)
 
@@ -141,6 +142,7 @@ class MainWindow(QMainWindow):
         self.experiment.columns_button.clicked.connect(self.documents.choose_columns)
         self.timeline.sought.connect(self.transport.seek)
         self.timeline.branch_picked.connect(self.transport.switch_branch)
+        self.segmenting.wrote.connect(lambda text: self.status.showMessage(text, 5000))
         self.snapshots.compared.connect(self._compare)
         if hints := QApplication.styleHints():
             hints.colorSchemeChanged.connect(self._repaint)
@@ -209,15 +211,14 @@ class MainWindow(QMainWindow):
             self.state.adopt(display.choices)
             (self.picture if display.frame.data.image else self.input).raise_()
         elif display.frame.run is not old.frame.run:
-            self.state.choose(selected=(), border=None)
+            self.state.choose(selected=(), border=None, row=None)
             if len(display.snapshots) > len(old.snapshots):
                 self.status.showMessage("The run that was here is kept as a snapshot.", 5000)
 
     def _pass_choices(self) -> None:
         choices, old = self.state.choices, self._rival_state.choices
-        self._rival_state.adopt(
-            choices.model_copy(update={"selected": old.selected, "border": None})
-        )
+        own = {name: getattr(old, name) for name in ("selected", "clusters", "row")}
+        self._rival_state.adopt(choices.model_copy(update=own | {"border": None}))
         if self.display:
             session = self.display.session
             self.worker.cancel("choices")

@@ -29,6 +29,7 @@ from gridlab.workbench.player import FRAME_SECONDS, Player
 
 if TYPE_CHECKING:
     from gridlab.lab.papers.gallery import Entry
+from gridlab.workbench.segment_edits import SegmentEdits
 
 _GLANCE_SECONDS = 0.1
 _MEASURING_SHARE = 0.06  # of the time of a run that goes as fast as it can
@@ -45,6 +46,7 @@ class Workbench:
         self.path = path
         self.entry: Entry | None = None
         self.cards = Cards()
+        self.segments = SegmentEdits()
         self._show = show
         self._presenters: dict[Run, Presenter] = {}
         self._saved = self.fingerprint()
@@ -167,6 +169,14 @@ class Workbench:
         if session.run.finished:
             self.player.finish()
 
+    def undo(self) -> None:
+        if not self.segments.undo(self.session.run, self.session.rival):
+            self.session.run.undo()
+
+    def redo(self) -> None:
+        if not self.segments.redo(self.session.run, self.session.rival):
+            self.session.run.redo()
+
     def take_snapshot(self) -> None:
         """Its measures are on all the rows, unless that would hold up a playing run."""
         run, live = self.session.run, None
@@ -202,6 +212,7 @@ class Workbench:
         for snapshot in [] if number is None else self.cards.find(number):
             run = copy.copy(snapshot.run)
             run.first, run.least_rows = snapshot.experiment, int(snapshot.record["rows"])
+            run.named = snapshot.named
             run.return_to(snapshot.segment, snapshot.state)
         return run
 
@@ -244,7 +255,7 @@ class Workbench:
             tips = [(each, each.start) for run in runs for each in run.timeline.segments]
         return (
             *tips,
-            *(run.first for run in runs),
+            *((run.first, run.named) for run in runs),
             *((each, each.name, each.note) for each in session.snapshots),
             *session.sweeps,
         )
@@ -276,8 +287,8 @@ class Workbench:
             finished=self.player.finished,
             at_rest=at_rest,
             samples_a_second=self._samples_a_second(playing),
-            can_undo=run.can_undo,
-            can_redo=run.can_redo,
+            can_undo=run.can_undo or self.segments.can_undo(run, rival),
+            can_redo=run.can_redo or self.segments.can_redo(run, rival),
             absent=run.prepared.absent,
             generated=run.timeline.segments[0].prepared.data.draw is not None,
             exports=tuple(name for name, kind in EXPORTS.items() if kind.applies(run)),

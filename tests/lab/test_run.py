@@ -4,6 +4,7 @@ import pytest
 from gridlab import GridlabError
 from gridlab.data.distributions import generate
 from gridlab.lab import history, timeline
+from gridlab.lab.colour_scale import limits
 from gridlab.lab.edits import Drag, Retune, Stroke
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.run import Run
@@ -11,7 +12,6 @@ from gridlab.lab.session import Session
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.som_settings import SomSettings
 from gridlab.training.state import Moment
-from gridlab.workbench.display.colouring import limits
 from gridlab.workbench.player import PACED_SECONDS, Player
 
 METHODS = {

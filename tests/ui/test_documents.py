@@ -105,8 +105,7 @@ def test_results_are_exported_placed_and_read_back_as_a_foreign_map(user, tmp_pa
         user.give_path(tmp_path / name)
     user.press("Place a File on the Map")
     user.give_path(table)
-    user.give_path(tmp_path / "placed.csv")
-    assert (tmp_path / "placed.csv").read_text() == (tmp_path / "rows.csv").read_text()
+    assert user.frame.placed.hits.tolist() == user.frame.measured.hits.tolist()
 
     verdict = user.frame.measured.measurement.topography.verdict
     user.press("Open Map")

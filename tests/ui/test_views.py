@@ -117,14 +117,14 @@ def test_selecting_marks_units_and_rows_everywhere_and_the_inspector_exports_the
     inspector = user.show(user.window.inspector)
     rows = np.flatnonzero(np.isin(user.frame.map.nearest(user.frame.data.values), (0, 1, 8, 9)))
     assert [
-        int(inspector.table.text(line, 1)) - 1 for line in range(inspector.table.row_count())
+        int(inspector.table.text(line, 0)) - 1 for line in range(inspector.table.row_count())
     ] == rows.tolist()
     user.click(inspector.export)
     user.give_path(tmp_path / "chosen.csv")
     assert len((tmp_path / "chosen.csv").read_text().splitlines()) == len(rows) + 1
     user.pick(inspector.kind, "Weights")
-    assert float(inspector.table.text(2, 2)) == pytest.approx(
-        user.frame.map.weights[8, 0], rel=1e-5
+    assert float(inspector.table.text(2, 4).replace("−", "-")) == pytest.approx(
+        user.frame.map.weights[8, 0], abs=0.01
     )
 
 
@@ -186,7 +186,7 @@ def test_clusters_are_tabulated_explained_and_made_coarser(launch, tmp_path):
         "b (100%)",
         "c (100%)",
     ]
-    assert "adjusted Rand index 1.00" in pane.summary.text()
+    assert "Adjusted Rand index 1.00" in pane.summary.text()
 
     user.wait(lambda: not grid.glide.under_way)
     of_units = user.frame.measured.clusters.of_units
@@ -196,7 +196,7 @@ def test_clusters_are_tabulated_explained_and_made_coarser(launch, tmp_path):
     one, other = np.unravel_index(apart.argmin(), apart.shape)
     user.click(grid, (grid.position_of(one) + grid.position_of(other)) / 2)
     assert user.frame.cluster_report.border.separate
-    assert pane.evidence.isVisible()
+    assert pane.border.evidence.isVisible()
     user.click(pane.back)
 
     state = user.frame.state

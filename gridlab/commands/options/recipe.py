@@ -21,9 +21,9 @@ from gridlab.training.state import Moment
 _USE_PYTHON = "Copy the run as Python, or save the session."
 
 
-def as_command(run: Run) -> str:
+def as_command(run: Run, shared: bool = False) -> str:
     """A command for a POSIX shell that trains to where this run is now, with the same weights."""
-    recipe = Recipe.of(run)
+    recipe = Recipe.of(run, shared)
     if recipe.imported:
         raise GridlabError(f"A command cannot hold an imported map. {_USE_PYTHON}")
     words = ["gridlab", "train", *_data_arguments(recipe.data)]

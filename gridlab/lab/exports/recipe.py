@@ -1,6 +1,7 @@
 """What it takes to arrive at a run's present state again, and that as a Python script."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,13 +35,21 @@ class Recipe:
     until: Moment | None  # None for the end
 
     @classmethod
-    def of(cls, run: Run) -> "Recipe":
+    def of(cls, run: Run, shared: bool = False) -> "Recipe":
+        """One that is `shared` with others names no folder, and holds no table and no weights."""
         root, *edited = run.segment.path()
         if any(segment.archived for segment in run.segment.path()):
             raise GridlabError(f"An earlier gridlab trained this by another rule. {SAVE_INSTEAD}")
         ended = run.trainer.phase(run.state) is Phase.FINISHED
+        origin = _origin(root.prepared.data, root.settings.seed)
+        if shared and (run.imported or (isinstance(origin, Source) and origin.text is not None)):
+            raise GridlabError(
+                f"This run began on a pasted table or an imported map. {SAVE_INSTEAD}"
+            )
+        if shared and isinstance(origin, Source):
+            origin = replace(origin, paths=tuple(Path(path.name) for path in origin.paths))
         return cls(
-            _origin(root.prepared.data, root.settings.seed),
+            origin,
             run.first,
             run.imported,
             [(segment.start, segment.edit) for segment in edited if segment.edit],
@@ -61,9 +70,9 @@ def _origin(data: Dataset, run_seed: int) -> Source | Draw:
     )
 
 
-def as_python(run: Run) -> str:
+def as_python(run: Run, shared: bool = False) -> str:
     """A script that leaves `session` and `run` where this run is now, with the same weights."""
-    recipe = Recipe.of(run)
+    recipe = Recipe.of(run, shared)
     data = _data_call(recipe.data)
     training = recipe.experiment.training
     own = _given(recipe.experiment, "training")

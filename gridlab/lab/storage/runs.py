@@ -24,6 +24,7 @@ from gridlab.lab.storage.schema import (
     StoredState,
     require,
 )
+from gridlab.lab.storage.segmentations import pack_named, unpack_named
 from gridlab.lab.timeline import Segment, Timeline, state_bytes
 from gridlab.maps.lattice import REGULAR, Grid, Lattice, Regular
 from gridlab.maps.map import Map
@@ -95,6 +96,7 @@ class RunPacker:
             ],
             leaf=segments.index(run.leaf),
             present=self.place(run.segment, run.state),
+            named=pack_named(run.named, arrays, prefix),
         )
 
 
@@ -205,6 +207,7 @@ def unpack_run(stored: StoredRun, prepared_sets: list[PreparedData], arrays: Arc
         require(imported.weights.shape == segments[0].states[0].weights.shape, "weights")
         require(within_reach(extremes(imported.weights), segments[0].prepared.transform), "weights")
     run = Run(stored.experiment, Timeline(segments, stored.spacing), imported)
+    run.named = unpack_named(stored.named, arrays, len(run.data.features))
     run.leaf = segments[stored.leaf]
     run.go_to(*within(run, stored.present))
     return run

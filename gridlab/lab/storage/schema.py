@@ -87,6 +87,14 @@ class Place(Stored):
     state: Count
 
 
+class StoredSegmentation(Stored):
+    names: list[str]  # "" where a cluster has only its letter
+    wholes: list[Count]
+    by_hand: bool
+    coarseness: Annotated[float, Field(ge=-1, le=1)]
+    n_clusters: Annotated[int, Field(ge=1)] | None
+
+
 class StoredRun(Stored):
     experiment: Experiment
     imported: bool
@@ -94,6 +102,7 @@ class StoredRun(Stored):
     segments: Annotated[list[StoredSegment], Field(min_length=1)]
     leaf: Count
     present: Place
+    named: StoredSegmentation | None = None
 
 
 class StoredSnapshot(Stored):
@@ -104,6 +113,7 @@ class StoredSnapshot(Stored):
     experiment: Experiment
     measures: Measures
     verdict: str
+    named: StoredSegmentation | None = None
 
 
 class Document(Stored):

@@ -36,6 +36,7 @@ from gridlab.lab.storage.schema import (
     StoredSnapshot,
     require,
 )
+from gridlab.lab.storage.segmentations import pack_named, unpack_named
 from gridlab.lab.sweep_results import Sweep
 
 _side_files: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
@@ -97,8 +98,9 @@ def write(path: Path, contents: Contents, data_folder: Path | None) -> None:
                 experiment=each.experiment,
                 measures=pack_record(each.record),
                 verdict=each.verdict,
+                named=pack_named(each.named, arrays, f"snapshot{number}"),
             )
-            for each in contents.snapshots
+            for number, each in enumerate(contents.snapshots)
         ],
         view=contents.view,
         sweeps=contents.sweeps,
@@ -154,8 +156,13 @@ def read(path: Path) -> Contents:
                 each.experiment,
                 unpack_record(each.measures),
                 each.verdict,
+                unpack_named(
+                    each.named,
+                    archive.under(f"snapshot{number}"),
+                    len(runs[each.run].data.features),
+                ),
             )
-            for each in document.snapshots
+            for number, each in enumerate(document.snapshots)
         ]
         return Contents(
             runs[0],
@@ -175,6 +182,8 @@ def handiwork(path: Path) -> str | None:
         return "a session that this gridlab cannot read"
     if document.snapshots:
         return "snapshots"
+    if any(run.named for run in document.runs):
+        return "named segments"
     return "sweeps" if document.sweeps else None
 
 

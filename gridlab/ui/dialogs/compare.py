@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QDialog, QGridLayout, QPushButton, QWidget
+from PyQt6.QtWidgets import QDialog, QGridLayout, QPushButton, QTabWidget, QWidget
 
 from gridlab.training.state import Phase
 from gridlab.ui.panels.maps import show_pair
 from gridlab.ui.panels.measures import PhiReport
+from gridlab.ui.panels.moves import MovesView
 from gridlab.ui.panels.pane import SideBySide
 from gridlab.ui.panels.tables import TableView
 from gridlab.ui.view_state import ViewState
@@ -56,7 +57,11 @@ class CompareDialog(QDialog):
         layout = QGridLayout(self)
         maps = SideBySide(self.inputs[0], self.grids[0], self.inputs[1], self.grids[1])
         layout.addWidget(maps, 0, 0, 1, 6)
-        layout.addWidget(self.report, 1, 0, 2, 4)
+        self.moves, self.tabs = MovesView(), QTabWidget()
+        self.moves.show_frames(*frames)
+        self.tabs.addTab(self.report, "Φ")
+        self.tabs.addTab(self.moves, "Rows that moved")
+        layout.addWidget(self.tabs, 1, 0, 2, 4)
         layout.addWidget(self.differences, 1, 4, 1, 2)
         layout.addWidget(self._export_button("maps", maps), 2, 4)
         layout.addWidget(self._export_button("Φ", self.report.plot), 2, 5)

@@ -8,7 +8,7 @@ from gridlab.lab.grid_geometry import GridGeometry, grid_geometry
 from gridlab.maps.lattice import Grid
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
-from gridlab.ui.views import evidence, glyphs, overlays
+from gridlab.ui.views import evidence, glyphs, overlays, row_marks
 from gridlab.ui.views.glide import Glide
 from gridlab.ui.views.map_view import MapView
 from gridlab.ui.views.painting import (
@@ -296,6 +296,7 @@ class GridView(MapView):
         if not self.solid():
             colours = unit_colours(frame.colouring)
             evidence.paint_numbers(painter, frame, units, colours, self._cell())
+            row_marks.paint_placed_units(painter, frame, units, self.unit_radius())
 
     def _notes(self) -> list[str]:
         frame = self.frame
@@ -314,9 +315,8 @@ class GridView(MapView):
         return super().has_notes() or bool(self._notes())
 
     def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
-        super().paint_margins(
-            painter, frame, notes or [(each, ink().faint) for each in self._notes()]
-        )
+        notes = notes or [(each, ink().faint) for each in self._notes()]
+        super().paint_margins(painter, frame, notes + row_marks.placed_notes(frame, "●"))
 
     def click(self, position: QPointF, add: bool) -> None:
         """A click between two neighbours, or two parts, asks for the evidence on that border."""

@@ -10,7 +10,7 @@ from PyQt6.QtGui import QImage, QMouseEvent, QPainter
 from gridlab.lab.edits import Drag, Stroke
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
-from gridlab.ui.views import evidence, overlays
+from gridlab.ui.views import evidence, overlays, row_marks
 from gridlab.ui.views.map_view import MapView
 from gridlab.ui.views.painting import (
     cloud,
@@ -177,12 +177,18 @@ class InputView(MapView):
                     pen(ink().text, 1),
                 )
 
+    def paint_over(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
+        row_marks.paint_rows(painter, frame, self.state.choices, self.pixels_of)
+
+    def pixels_of(self, points: np.ndarray) -> np.ndarray:
+        return self.to_pixels(self._placed(points))
+
     def paint_margins(self, painter: QPainter, frame: Frame, notes: list[overlays.Note]) -> None:
         if frame.sample:
             notes = [("✕ sample", ink().text), ("how the units moved", ink().fold)]
         elif frame.step.births:
             notes = [("new units, dotted to the units that gave their weights", ink().good)]
-        super().paint_margins(painter, frame, notes)
+        super().paint_margins(painter, frame, notes + row_marks.placed_notes(frame, "+"))
 
     def _paint_rows(self, painter: QPainter, frame: Frame) -> None:
         colouring, measured, points = frame.colouring, frame.measured, frame.marked_points
@@ -199,10 +205,10 @@ class InputView(MapView):
             )
         painter.setOpacity(1)
         if measured and points is not None and (marked := self.state.marked(len(frame.points))):
-            won = points[np.isin(measured.winners, marked, kind="table")]
-            self._paint_cloud(
-                painter, "marked", (measured, frame.projection, marked), won, code(ink().chosen), 1
-            )
+            choices = self.state.choices
+            won = points[np.isin(measured.marked_units(choices), marked, kind="table")]
+            source = measured, marked, choices.clusters
+            self._paint_cloud(painter, "marked", source, won, code(ink().chosen), 1)
 
     def _paint_cloud(
         self,
@@ -238,6 +244,21 @@ class InputView(MapView):
             and self.frame is not None
             and self.frame.projection.whole
         )
+
+    def click(self, position: QPointF, add: bool) -> None:
+        """A click on a row's dot finds that row, unless a unit covers it."""
+        assert self.frame
+        unit = self.unit_at(position)
+        covered = (
+            unit is not None
+            and _length(self.position_of(unit) - position) <= self.unit_radius() + 1
+        )
+        if (
+            add
+            or covered
+            or not row_marks.point_out(self.frame, self.state, position, self.pixels_of)
+        ):
+            super().click(position, add)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position, left = event.position(), event.button() == Qt.MouseButton.LeftButton

@@ -37,7 +37,12 @@ class PictureView(QWidget):
             self.update()
 
     def _units(self) -> np.ndarray | None:
-        return self.frame.measured.pixel_units if self.frame and self.frame.measured else None
+        if not (self.frame and (measured := self.frame.measured)):
+            return None
+        by_cluster = self.frame.colouring.key == "cluster" or measured.chosen_clusters(
+            self.state.choices
+        )
+        return measured.pixel_owners if by_cluster else measured.pixel_units
 
     def _legend_height(self) -> int:
         """On the screen the grid's legend serves."""

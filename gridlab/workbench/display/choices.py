@@ -1,6 +1,6 @@
 """The user's choices of what to look at. They are saved with the session."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -23,6 +23,12 @@ class Choices(Settings):
     solid_lattice: bool = False  # a lattice of three axes or more in 3-D, not as slices
     defect: int | None = None  # the k whose pairs are lit
     selected: tuple[Unit, ...] = ()
+    clusters: tuple[Unit, ...] = ()  # where the selected units were selected as these clusters
+    row: Unit | None = None  # the row that is pointed out: a placed one, while those are listed
+    cluster_page: Literal["count", "list", "profile", "plot", "moves"] = "list"
+    listed: Literal["rows", "units", "odd", "placed"] = "rows"
+    search: str = ""
+    sort: tuple[str, bool] | None = None  # the Inspector's column, and whether it descends
     input_turn: tuple[float, float] = (0.6, 0.4)
     grid_turn: tuple[float, float] = (0.6, 0.4)
     history: tuple[str, str] = ("phi0", "quantization_error")

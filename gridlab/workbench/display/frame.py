@@ -14,12 +14,12 @@ from gridlab.lab.sweep_results import Sweep
 from gridlab.lab.timeline import Branch, Mark
 from gridlab.maps.map import Map
 from gridlab.measures.catalogue import Figures
-from gridlab.measures.clustering.profiles import Agreement, ClusterProfile
-from gridlab.measures.clusters import Border
 from gridlab.training.state import Events, Phase, State
+from gridlab.workbench.display.analysis import ClusterReport, PlacedRows
 from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.colouring import Colouring
 from gridlab.workbench.display.glyphs import Glyphs, RowForm
+from gridlab.workbench.display.listing import Listing
 from gridlab.workbench.display.measured import Measured
 from gridlab.workbench.display.projection import Projection
 from gridlab.workbench.display.steps import Step
@@ -35,13 +35,6 @@ class SampleStep(NamedTuple):
     point: np.ndarray
     winner: int
     before: np.ndarray  # where the units were
-
-
-class ClusterReport(NamedTuple):
-    profiles: list[ClusterProfile]
-    label: str | None
-    agreement: Agreement | None
-    border: Border | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +63,8 @@ class Frame:
     measured: Measured | None  # of this state, or of one a little earlier
     marked_points: np.ndarray | None  # the rows of `measured`, projected
     cluster_report: ClusterReport | None
-    selected_rows: np.ndarray  # each measured row that a selected unit wins, and that unit
+    listing: Listing | None
+    placed: PlacedRows | None
     parts: int
     untrained: bool
     trained: Experiment  # what the last step was taken under, with automatic values filled in

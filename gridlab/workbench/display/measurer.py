@@ -9,7 +9,7 @@ from gridlab.lab.measurement import Measurement
 from gridlab.lab.run import Run
 from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.colouring import valid_colouring
-from gridlab.workbench.display.measured import Measured, pixel_units
+from gridlab.workbench.display.measured import Measured, pixel_nearest
 from gridlab.workbench.display.projection import shown_rows
 
 Task = Callable[[], object]
@@ -78,7 +78,7 @@ class Measurer:
         if measurement.rows is None and not self._run.untrained:
             measurement.topography.verdict  # noqa: B018  (worked out here, not by the window)
         rows = shown_rows(data) if measurement.rows is None else measurement.rows
-        measured = Measured(measurement, data, rows, pixel_units(data, measurement.map))
+        measured = Measured(measurement, data, rows, pixel_nearest(data, measurement.map))
         if valid_colouring(data, measurement.state.settings, choices.colour) == "cluster":
             self._add_clusters(measured)  # at once, or the grid would blink
         else:

@@ -1,7 +1,6 @@
 """Turns one run into frames, working out only what has changed since the last."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,12 +9,12 @@ from gridlab.lab.grid_geometry import grid_geometry
 from gridlab.lab.run import Run
 from gridlab.lab.session import title
 from gridlab.maps.map import Map
-from gridlab.measures.clustering.profiles import agreement, profile
 from gridlab.training.state import Events, State
+from gridlab.workbench.display.analysis import Analysis
 from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.colouring import Colouring, colouring, unit_texts, valid_colouring
 from gridlab.workbench.display.fields import field_borders
-from gridlab.workbench.display.frame import ClusterReport, Frame, SampleStep
+from gridlab.workbench.display.frame import Frame, SampleStep
 from gridlab.workbench.display.glyphs import Glyphs, RowForm, pies
 from gridlab.workbench.display.measured import Measured
 from gridlab.workbench.display.measurer import Measurer
@@ -32,6 +31,7 @@ class Presenter:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.measurer = Measurer(run)
+        self.analysis = Analysis(run, self._keep)
         self.before_sample: tuple[State[Any], State[Any]] | None = None  # after it, and before
         self._kept: dict[str, tuple[Hashable, Any]] = {}
 
@@ -58,11 +58,9 @@ class Presenter:
         ):
             fields = keep("fields", (map, projection), field_borders, projection, points)
 
-        measured, texts, selected = self._clustered(), {}, np.empty((0, 2), int)
+        measured, texts = self.analysis.segmented(self.measurer.measured), {}
         if measured and (label := choices.unit_labels) and label in run.data.labels:
             texts = keep("texts", (measured, label), unit_texts, label, measured)
-        if measured and (units := choices.selected):
-            selected = keep("selected", (measured, units), measured.rows_of, units)
         grid_geometry(state.lattice)  # also kept ready for the window
         form = keep("form", run.data, RowForm.of, run.data)
         colours, tree = self._colouring(choices, map, measured), None
@@ -90,21 +88,13 @@ class Presenter:
             tree=tree,
             measured=measured,
             marked_points=self._marked_points(projection, measured) if measured else None,
-            cluster_report=self._cluster_report(measured, choices) if measured else None,
-            selected_rows=selected,
+            cluster_report=self.analysis.report(measured, choices),
+            listing=self.analysis.listing(map, measured, choices),
+            placed=self.analysis.placed(measured, projection),
             parts=int(state.lattice.parts.max()) + 1,
             untrained=run.untrained,
             trained=run.trained,
             edits=run.edits,
-        )
-
-    def _clustered(self) -> Measured | None:
-        measured, coarseness = self.measurer.measured, self.run.first.coarseness
-        if measured is None or (tree := measured.tree) is None:
-            return measured
-        clusters = self._keep("clusters", (tree, coarseness), tree.clusters, coarseness)
-        return self._keep(
-            "measured", (measured, clusters), lambda: replace(measured, clusters=clusters)
         )
 
     def _colouring(self, choices: Choices, map: Map, measured: Measured | None) -> Colouring:
@@ -135,31 +125,6 @@ class Presenter:
         if measured.settled:
             return projection.points
         return self._keep("marked", projection, projection.of_rows, measured.rows)
-
-    def _cluster_report(self, measured: Measured, choices: Choices) -> ClusterReport | None:
-        data, tree, clusters, keep = measured.data, measured.tree, measured.clusters, self._keep
-        if not (measured.settled and tree and clusters):
-            return None
-        nearest = measured.measurement.topography.placement.nearest[: len(data.values)]
-        of_rows = keep("rows", clusters, clusters.of_rows, nearest)
-        label = (
-            choices.agreement if choices.agreement in data.labels else next(iter(data.labels), None)
-        )
-        agrees = border = None
-        if label is not None:
-            rows = measured.rows
-            agrees = keep(
-                "agreement",
-                (clusters, label),
-                lambda: agreement(of_rows[rows], data.labels[label][rows]),
-            )
-        if (pair := choices.border) and max(pair) < len(clusters.of_units):
-            border = keep(
-                "border", (clusters, pair), tree.explain, *pair, self.run.first.coarseness
-            )
-        return ClusterReport(
-            keep("profiles", clusters, profile, of_rows, data), label, agrees, border
-        )
 
     def _pointed_out(self, playing: bool) -> Events:
         """While a run plays, an epoch's growth stays lit through the first half of the next."""

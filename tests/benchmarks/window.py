@@ -172,6 +172,19 @@ def on_workload(user, paints, folder):
         user.press("Play", settle=False)
 
 
+def on_pictures(user, paints):
+    """The digits, with each of 1,024 units drawn in each of the ways."""
+    user.pick(user.window.experiment.source, "Example: digits", settle=False)
+    user.answer("Discard")
+    user.som(shape="32x32", epochs=10_000)
+    user.press("Run to End", settle=False)
+    for content in ("Plain", "Pictures", "Lines", "Pies: class"):
+        user.pick(user.window.grid.text, content, settle=False)
+        user.rest(1)
+        frame_rate(user, paints, f"1,024 units as {content.lower()}, training", "60")
+    user.press("Play", settle=False)
+
+
 def main():
     with virtual_screen() as folder:
         print("| The window, at 1366×740 | Measured | Target |\n|---|---|---|")
@@ -188,6 +201,7 @@ def main():
         user.press("Play")
         user.save_as(folder / "cross.gridlab")
         on_workload(user, paints, folder)
+        on_pictures(user, paints)
         user.window.quit()
         application.processEvents()
     os._exit(0)  # Qt would complain that its screen has gone

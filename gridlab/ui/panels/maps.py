@@ -159,12 +159,14 @@ class InputPane(Pane):
             self.tree.setVisible(has_tree(frame.data))
             self.tree.setChecked(frame.tree is not None)
             projection, options = frame.projection, axis_options(frame.data)
+            # A flat distribution has only its own regions for a label, which is no axis.
+            choosable = len(frame.data.features if display.generated else options) > 2
             for choice, key, extra in zip(
                 self.axes, [*projection.axes, None], ({}, {}, {None: "2-D"}), strict=False
             ):
                 used = projection.axes[:2] if extra else ()
                 choice.offer(extra | {k: name for k, name in options.items() if k not in used}, key)
-                choice.setVisible(len(options) > 2 and frame.tree is None)
+                choice.setVisible(choosable and frame.tree is None)
             self.links.setChecked(choices.links)
             self.fields.setChecked(choices.fields)
             self.fields.setEnabled(projection.whole)

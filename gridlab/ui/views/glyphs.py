@@ -11,8 +11,8 @@ from gridlab.ui.views.painting import blended, boxes, code, image_of, lines, pac
 from gridlab.workbench.display.colouring import Colouring
 from gridlab.workbench.display.glyphs import SECTORS, Glyphs
 
-SMALLEST_CELL = 7  # pixels
-_FILL = 0.84  # of a unit's side
+SMALLEST_CELL = 6  # pixels
+_FILL = 0.88  # of a unit's side
 
 
 def ground(glyphs: Glyphs, colours: np.ndarray) -> np.ndarray:
@@ -20,7 +20,7 @@ def ground(glyphs: Glyphs, colours: np.ndarray) -> np.ndarray:
     if glyphs.kind == "pies":
         return np.full_like(colours, code(ink().blank))
     photographs = glyphs.kind == "pictures" and not glyphs.strokes
-    return blended(colours, "white" if photographs else ink().paper, 0.62)
+    return blended(colours, "white" if photographs else ink().paper, 0.56)
 
 
 def paint(
@@ -45,7 +45,7 @@ def paint(
     elif glyphs.kind == "pies":
         assert colouring.palette is not None
         pixels = _pies(values, packed(colouring.palette), min(across, 200))
-        _paint_tiles(painter, pixels, units, side / pixels.shape[1], 0)
+        _paint_tiles(painter, pixels, units, 0.96 * side / pixels.shape[1], 0)
     elif glyphs.kind == "lines":
         _paint_lines(painter, values, units, _FILL * side, across, bool(fine))
     else:

@@ -84,7 +84,9 @@ class GridView(MapView):
         return grid_geometry(self.frame.map.lattice)
 
     def _shows_connections(self) -> bool:
-        """Links need the room between the units too."""
+        """Links need the room between the units too. A glyph needs the whole cell."""
+        if self._glyphs():
+            return False
         layout, choices = self._layout(), self.state.choices
         asked = choices.wired or choices.links
         return layout.wired or (asked and (len(layout.cells) <= _SHAPED_UP_TO or bool(self.fine)))
@@ -137,8 +139,6 @@ class GridView(MapView):
             share = 0.2
         elif not self._shows_connections():
             share = 0.5
-        elif self._glyphs():
-            share = 0.44
         else:
             share = 0.22 if self.state.choices.links else 0.37 if self.frame.texts else 0.31
         return share * self._cell()
@@ -167,7 +167,7 @@ class GridView(MapView):
         else:
             self._paint_cells(painter, frame, units, colours, few)
         if drawn:
-            side = 2 * self.unit_radius() if layout.span == 1 or wired else 0.84 * cell
+            side = cell if layout.span == 1 else 0.86 * cell
             glyphs.paint(painter, drawn, frame.colouring, units, side, self.area(), self.fine)
         if cell > 5 and not self.glide.under_way:
             size = 0.29 if layout.span == 2 else 0.5
@@ -192,6 +192,7 @@ class GridView(MapView):
     ) -> None:
         """The units as cells that touch."""
         layout, cell = self._layout(), self._cell()
+        evidence.paint_errors(painter, frame.step, units, 0.5 * cell, 0.5 * cell)
         if self.state.choices.links:
             colours = blended(colours, ink().paper, 0.55)
         if layout.span == 2 and few:
@@ -212,8 +213,8 @@ class GridView(MapView):
         if self.state.choices.links:
             overlays.paint_links(painter, frame, units, cell / 4, bool(self.fine))
         if isinstance(frame.map.lattice, Grid):
-            self._paint_slits(painter, units, 2)
-        elif layout.wired or self.state.choices.wired:
+            self._paint_slits(painter, units, max(cell / 6, 2))
+        elif (layout.wired or self.state.choices.wired) and not self._glyphs():
             self._paint_connections(painter, frame, units, 1)
 
     def _paint_rules(self, painter: QPainter, corners: np.ndarray, cell: float) -> None:
@@ -232,7 +233,7 @@ class GridView(MapView):
         self, painter: QPainter, frame: Frame, units: np.ndarray, colours: np.ndarray
     ) -> None:
         """Units and connections. A grown grid lies on a sheet that is slit where it is cut."""
-        cell, radius, drawn = self._cell(), self.unit_radius(), self._glyphs()
+        cell, radius = self._cell(), self.unit_radius()
         if isinstance(frame.map.lattice, Grid):
             sheet = blended(code(ink().blank), ink().paper, 0.25).item()
             boxes(painter, squares(units, cell + 0.1), QColor(sheet))
@@ -244,16 +245,10 @@ class GridView(MapView):
         self._paint_connections(
             painter, frame, units, max(cell / (24 if links else 12), 0.4 if self.fine else 1)
         )
-        tiles = drawn and drawn.kind != "pies"
-        painter.setPen(Qt.PenStyle.NoPen if drawn else pen(ink().connection, min(cell / 20, 0.9)))
-        for square, colour in zip(
-            squares(units, 2 * radius).tolist(), colours.tolist(), strict=True
-        ):
+        painter.setPen(pen(ink().connection, min(cell / 20, 0.9)))
+        for (x, y), colour in zip(units.tolist(), colours.tolist(), strict=True):
             painter.setBrush(QColor(colour))
-            if tiles:
-                painter.drawRect(QRectF(*square))
-            else:
-                painter.drawEllipse(QRectF(*square))
+            painter.drawEllipse(QPointF(x, y), radius, radius)
 
     def _paint_connections(
         self, painter: QPainter, frame: Frame, units: np.ndarray, width: float

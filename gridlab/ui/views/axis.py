@@ -41,6 +41,7 @@ class Axis(pg.AxisItem):
         self.setFont(font)
         self.label.setFont(font)
         self.textHeight = QFontMetricsF(font).height() + 3
+        self.narrow()
         self._adjustSize()
         self.resizeEvent()
 

@@ -41,11 +41,12 @@ def paint(
     across = max(round(side * (fine or painter.device().devicePixelRatioF())), 4)  # type: ignore[union-attr]
     if glyphs.kind == "pictures":
         pixels = _pictures(values, glyphs.strokes, across)
-        _paint_tiles(painter, pixels, units, _FILL * side / max(pixels.shape[1:]), fine)
+        # A whole number of pixels from unit to unit keeps every picture in the middle of its own.
+        _paint_tiles(painter, pixels, units, side / round(max(pixels.shape[1:]) / _FILL), fine)
     elif glyphs.kind == "pies":
         assert colouring.palette is not None
         pixels = _pies(values, packed(colouring.palette), min(across, 200))
-        _paint_tiles(painter, pixels, units, 0.96 * side / pixels.shape[1], 0)
+        _paint_tiles(painter, pixels, units, side / (pixels.shape[1] + 1), 0)
     elif glyphs.kind == "lines":
         _paint_lines(painter, values, units, _FILL * side, across, bool(fine))
     else:

@@ -29,7 +29,7 @@ def on_one_scale(frames: Sequence[Frame]) -> list[Frame]:
 
 def number(value: float, span: float = 0) -> str:
     """As many digits as tell the ends of a `span` apart. What is nothing beside it is 0."""
-    if abs(value) <= max(1e-4 * span, 0 if span else 1e-12):
+    if abs(value) <= 1e-4 * span:
         return "0"
     digits = 3 + int(np.clip(np.log10(abs(value) / span), 0, 12)) if span > 0 else 3
     text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"

@@ -117,10 +117,11 @@ class PlanesView(QWidget):
     def _paint_plane(self, painter: QPainter, frame: Frame, feature: int) -> None:
         tile, line = self.tile(feature), self.fontMetrics().height()
         plane, units = self._placed(tile)
-        values, name = frame.map.weights[:, feature], frame.data.features[feature]
+        values, name = frame.form.plane(frame.map.weights, feature), frame.data.features[feature]
         ends = limits(values)
         if self.other and name in self.other.data.features:
-            others = limits(self.other.map.weights[:, self.other.data.features.index(name)])
+            place = self.other.data.features.index(name)
+            others = limits(self.other.form.plane(self.other.map.weights, place))
             ends = min(ends[0], others[0]), max(ends[1], others[1])
         if self.heading:
             name = f"{self.heading}: {name}"

@@ -22,6 +22,7 @@ class Plot(pg.PlotWidget):
         self.box = self.getViewBox()
         self.box.disableAutoRange()
         style_plot(self)
+        self._pass_font()
 
     def area(self) -> QRectF:
         """The part of the widget between the axes."""
@@ -36,10 +37,13 @@ class Plot(pg.PlotWidget):
         """Lay the plot out at once, as a figure needs."""
         self.plotItem.layout.activate()
 
+    def _pass_font(self) -> None:
+        for side in ("left", "bottom", "right"):
+            self.getAxis(side).use_font(self.font())
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange and hasattr(self, "box"):
-            for side in ("left", "bottom", "right"):
-                self.getAxis(side).use_font(self.font())
+            self._pass_font()
         super().changeEvent(event)
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:

@@ -81,6 +81,11 @@ class RowForm:
             return wanted if labelled else "plain"
         return wanted if wanted in ("plain", *self.kinds) else self.fitting
 
+    def plane(self, weights: np.ndarray, feature: int) -> np.ndarray:
+        """One feature's weights, with 0 for what is only rounding beside the rows' range."""
+        values, span = weights[:, feature], self.high[feature] - self.low[feature]
+        return np.where(np.abs(values) < (1e-6 * span or 1e-12), 0, values)
+
     def glyphs(self, kind: str, weights: np.ndarray) -> Glyphs:
         """Bars have a scale each. The values of a picture or a line share one."""
         low, high = (self.low, self.high) if kind == "bars" else (self.low.min(), self.high.max())

@@ -9,26 +9,41 @@ from PyQt6.QtWidgets import QWidget
 
 from gridlab.ui.application import create_application
 from gridlab.ui.dialogs.compare import CompareDialog
+from gridlab.ui.dialogs.figure import StripDialog
 from tests.ui.user import Modifier, User
 
 IMAGES = Path(__file__).parent / "images"
 
 
-def shoot(widget: QWidget, name: str) -> None:
-    widget.grab().save(str(IMAGES / f"{name}.png"))
+def shoot(user: User, name: str, widget: QWidget | None = None) -> None:
+    window = user.window
+    window.status.clearMessage()
+    user.wait(lambda: not any(view.glide.under_way for view in window.grid.views))
+    (widget or window).grab().save(str(IMAGES / f"{name}.png"))
 
 
 def growth(user: User) -> None:
+    user.set(rule="automatic")
+    user.press("Run to End")
+    shoot(user, "window")
+    user.press("Strip of Epochs")
+    user.dialog(StripDialog).numbers["dpi"].setValue(200)
+    (IMAGES / "strip.png").unlink(missing_ok=True)
+    user.save_figure(IMAGES / "strip.png")
+    user.press("Side by Side")
+    shoot(user, "side-by-side")
+    start_again(user)
+    user.set(rule="paper")
     user.seek(9)
     user.press("Step Phase")
     user.press("Step Phase")
-    shoot(user.window, "step")
-    user.press("Run to End")
-    shoot(user.window, "window")
-    user.press("Side by Side")
-    user.press("Run to End")
-    shoot(user.window, "side-by-side")
-    user.press("Side by Side")
+    shoot(user, "step")
+    start_again(user)
+
+
+def start_again(user: User) -> None:
+    user.press("New", settle=False)
+    user.answer("Discard")
 
 
 def folds(user: User) -> None:
@@ -36,14 +51,14 @@ def folds(user: User) -> None:
     user.som("Square", shape="100")
     user.press("Run to End")
     user.click(window.phi.report.plot, window.phi.report.plot.position_of(20))
-    shoot(window, "folds")
+    shoot(user, "folds")
     user.press("Select None")
     user.press("Snapshot")
     user.type(window.snapshots.name, "Chain")
     user.set(shape="10x10")
     user.press("Run to End")
     user.click(window.snapshots.compare)
-    shoot(user.dialog(CompareDialog), "compare")
+    shoot(user, "compare", user.dialog(CompareDialog))
     user.dialog(CompareDialog).close()
 
 
@@ -54,7 +69,7 @@ def table(user: User) -> None:
     user.press("Dark")
     user.set(lattice="hexagonal", shape="6x7")
     user.press("Run to End")
-    user.pick(grid.colour, f"Label: {next(iter(user.frame.data.labels))}")
+    user.pick(grid.text, f"Pies: {next(iter(user.frame.data.labels))}")
     corner = QPointF(8, 8)
     user.drag(
         grid.view,
@@ -63,7 +78,17 @@ def table(user: User) -> None:
         Modifier.ShiftModifier,
     )
     user.show(window.inspector)
-    shoot(window, "table")
+    shoot(user, "table")
+    user.press("Light")
+
+
+def digits(user: User) -> None:
+    window = user.window
+    start_again(user)
+    user.pick(window.experiment.source, "Example: digits")
+    user.press("Run to End")
+    window.grid.toggle_filling()
+    shoot(user, "digits")
 
 
 if __name__ == "__main__":
@@ -72,6 +97,6 @@ if __name__ == "__main__":
         application = create_application()
         user = User(size=(1366, 768))
         user.press("Restore Layout")
-        for chapter in (growth, folds, table):
+        for chapter in (growth, folds, table, digits):
             chapter(user)
         user.window.quit()

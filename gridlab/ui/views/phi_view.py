@@ -2,7 +2,7 @@
 
 import numpy as np
 from PyQt6.QtCore import QPoint, QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter
+from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from gridlab.measures.phi import Phi
 from gridlab.measures.topography import Topography
@@ -106,3 +106,14 @@ class PhiView(Plot):
         self.state.choose(defect=k if lit else None)
 
     mouseDoubleClickEvent = mousePressEvent
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left and Right go from bar to bar, starting in the middle."""
+        step = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key())
+        if not (step and self._phi):
+            event.ignore()
+            return
+        lit = self.state.choices.defect
+        k = 0 if lit is None or not self._phi(lit) else lit + step
+        if self._phi(k) > 0:
+            self.state.choose(defect=k)

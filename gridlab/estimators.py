@@ -61,7 +61,7 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             self._cluster(values, rows, 0.0)
 
     def _cluster(self, values: np.ndarray, rows: TrainingSet, coarseness: float) -> None:
-        tree = rows.cluster_tree(rows.transform.inward(self.map_.weights))
+        tree = rows.cluster_tree(rows.transform.inward(self.map_.weights), self.map_.lattice)
         self.clusters_ = tree.clusters(coarseness, self.n_clusters)
         self.labels_ = self.clusters_.of_rows(self.map_.two_nearest(values))
 

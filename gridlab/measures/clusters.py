@@ -8,11 +8,13 @@ import numpy as np
 
 from gridlab.errors import GridlabError
 from gridlab.kernels.nearest import nearest_units
+from gridlab.maps.lattice import Lattice
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys
-from gridlab.measures.clustering.cuts import Halves, spread
+from gridlab.measures.clustering.cuts import best_halves, spread
 from gridlab.measures.clustering.hierarchy import Hierarchy
 from gridlab.measures.clustering.sample import Sample
+from gridlab.measures.clustering.segments import absorb_strays, fitted, make_up
 from gridlab.measures.clustering.valley import Valley, significant
 
 MOST_CLUSTERS = 256  # that can be asked for
@@ -93,14 +95,20 @@ class ClusterTree:
     hierarchy: Hierarchy
     nearest: np.ndarray  # the two nearest units of each sampled row
     points: np.ndarray  # the weights among the sample's points
+    connections: np.ndarray  # along which segments keep together
 
     @classmethod
     def of(
-        cls, hierarchy: Hierarchy, weights: np.ndarray, scale: np.ndarray | None = None
+        cls,
+        hierarchy: Hierarchy,
+        weights: np.ndarray,
+        scale: np.ndarray | None = None,
+        lattice: Lattice | None = None,
     ) -> "ClusterTree":
         sample = hierarchy.sample
         nearest = nearest_units(sample.values, weights, 2, scale)
-        return cls(hierarchy, nearest, sample.placed(weights))
+        connections = np.zeros((0, 2), int) if lattice is None else lattice.connections
+        return cls(hierarchy, nearest, sample.placed(weights), connections)
 
     @cached_property
     def idle(self) -> np.ndarray:
@@ -127,33 +135,36 @@ class ClusterTree:
         """The cluster of each sampled row, and of each unit."""
         check_coarseness(coarseness)
         check_n_clusters(n_clusters)
-        count = n_clusters or self.hierarchy.count_at(coarseness)
-        labels = self.hierarchy.divided(count)
-        owners = self.owners(labels)
         if n_clusters is None:
-            return labels, owners
-        # A cluster that wins no unit does not count, so the hierarchy's next one stands in for it.
-        while _distinct(owners) < n_clusters and count < self.hierarchy.count:
-            count += 1
-            finer = self.hierarchy.divided(count)
-            if _distinct(self.owners(finer)) > n_clusters:
-                break
-            labels, owners = finer, self.owners(finer)
-        self._halve_units(labels, owners, n_clusters)
+            labels = self.hierarchy.labels(coarseness)
+            return labels, self.owners(labels)
+        labels = self.hierarchy.divided(count := self._count_for(n_clusters))
+        if count > self.hierarchy.count and count > self.hierarchy.uncut:
+            labels, owners = self._segments(labels)
+        else:
+            owners = self.owners(labels)
+        make_up(n_clusters, labels, owners, self.nearest[:, 0], self.points)
         return labels, owners
 
-    def _halve_units(self, labels: np.ndarray, owners: np.ndarray, count: int) -> None:
-        """Make up `count` clusters, where the rows' own are finer than the units can show."""
-        winners = self.nearest[:, 0]
-        known: dict[int, Halves] = {}
-        while _distinct(owners) < count:
-            for owner in set(owners[~self.idle].tolist()) - known.keys():
-                known[owner] = Halves.of(self.points[winners[owners[winners] == owner]])
-            owner = max(sorted(known), key=lambda owner: known[owner].gain)
-            if not known[owner].gain:
-                return
-            rows = np.flatnonzero(owners[winners] == owner)[known.pop(owner).side]
-            labels[rows] = owners[winners[rows]] = labels.max() + 1
+    def _count_for(self, n_clusters: int) -> int:
+        """A natural cluster that wins no unit does not count, so the next one stands in for it."""
+
+        def shown(count: int) -> int:
+            return len(np.unique(self.owners(self.hierarchy.divided(count))))
+
+        count = n_clusters
+        while count < self.hierarchy.count and shown(count) < n_clusters:
+            if shown(count + 1) > n_clusters:
+                break
+            count += 1
+        return count
+
+    def _segments(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        cuts, cells = self.hierarchy.cuts, _keys(self.nearest, len(self.points))
+        labels = fitted(self.hierarchy.sample.points, labels, cuts, cells)
+        owners = self.owners(labels)
+        absorb_strays(owners, _containing(labels, cuts.wholes), self.connections, self.points)
+        return labels, owners
 
     def clusters(self, coarseness: float = 0, n_clusters: int | None = None) -> Clusters:
         """`n_clusters` clusters, or else those at a coarseness from −1 (finest) to 1 (just one).
@@ -168,8 +179,7 @@ class ClusterTree:
         placed = np.where(crossed[pair], self.nearest[:, 1], self.nearest[:, 0])
         sizes = np.bincount(numbers[placed], minlength=len(kept))
         order = np.argsort(-sizes, kind="stable")
-        wholes = np.zeros(labels.max() + 1, int)
-        wholes[labels] = self.hierarchy.labels()
+        wholes = _containing(labels, self.hierarchy.labels())
         return Clusters(np.argsort(order)[numbers], keys[crossed], wholes[kept[order]])
 
     def quality(self, most: int = 12) -> Quality:
@@ -190,7 +200,7 @@ class ClusterTree:
         units = np.asarray(units)
         if len(units) < 2:
             raise GridlabError("A single unit cannot be split.")
-        side = Halves.of(self.points[units]).side
+        side = best_halves(self.points[units]).side
         return units[side if 2 * side.sum() <= len(side) else ~side]
 
     def explain(
@@ -235,8 +245,11 @@ def _in_words(valley: Valley, separate: bool, needed: float) -> str:
     )
 
 
-def _distinct(labels: np.ndarray) -> int:
-    return len(np.unique(labels))
+def _containing(labels: np.ndarray, wholes: np.ndarray) -> np.ndarray:
+    """For each label, the whole that most of its rows lie in."""
+    votes = np.zeros((labels.max() + 1, wholes.max() + 1), int)
+    np.add.at(votes, (labels, wholes), 1)
+    return votes.argmax(axis=1)
 
 
 def _keys(nearest: np.ndarray, units: int) -> np.ndarray:
@@ -260,4 +273,4 @@ def check_n_clusters(n_clusters: int | None) -> None:
 def cluster_tree(map: Map, values: np.ndarray) -> ClusterTree:
     """The clusters of `values`, rows in the map's own units, as the map's units stand for them."""
     sample = Sample.of(map.warp(values), map.scale)
-    return ClusterTree.of(Hierarchy.of(sample), map.warped_weights, map.scale)
+    return ClusterTree.of(Hierarchy.of(sample), map.warped_weights, map.scale, map.lattice)

@@ -8,6 +8,9 @@ from gridlab.data.components import principal_components
 from gridlab.kernels.nearest import nearest_units
 
 _ROUNDS = 50
+_MOST_STARTS, _MOST_CENTRES = 12, 96  # the latter over all the starts, which bounds the time
+_LEAST_SHARE = 0.1  # of an even share of the rows. A few outliers are clean, but no segment
+_CLEAN = 2.0  # a share of the links severed weighs as much as twice that share of the best gain
 
 
 def spread(points: np.ndarray) -> float:
@@ -32,34 +35,71 @@ def settled(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return labels
 
 
+def _left(points: np.ndarray, labels: np.ndarray) -> float:
+    """The spread that the labels do not explain."""
+    return float(np.square(points - means(points, labels)[labels]).sum())
+
+
+def _seeded(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Labels around centres that are drawn far apart, as in k-means++."""
+    labels, squares = np.zeros(len(points), int), np.full(len(points), np.inf)
+    chances = np.ones(len(points))
+    for label in range(count):
+        centre = points[rng.choice(len(points), p=chances / chances.sum())]
+        own = np.square(points - centre, dtype=float).sum(axis=1)
+        labels[own < squares] = label
+        chances = squares = np.minimum(own, squares)
+    return labels
+
+
+def cleanest(points: np.ndarray, labels: np.ndarray, links: np.ndarray) -> np.ndarray:
+    """As many compact segments as `labels` has, settled from there or from a few other starts.
+
+    Many ways to cut a continuum are nearly as compact. One that severs few of the `links` between
+    neighbouring rows leaves few rows on an edge, so that maps from different seeds agree on it.
+    """
+    count, rng = labels.max() + 1, np.random.default_rng(0)
+    starts = [_seeded(points, count, rng) for _ in range(min(_MOST_STARTS, _MOST_CENTRES // count))]
+    found = [settled(points, start) for start in (labels, *starts)]
+    least = _LEAST_SHARE * len(points) / count
+    found = [each for each in found if np.bincount(each).min() >= least] or found[:1]
+    gains = spread(points) - np.array([_left(points, each) for each in found])
+    severed = [np.sum(each[links[:, 0]] != each[links[:, 1]]) for each in found]
+    return found[np.argmax(gains / gains.max() - _CLEAN * np.array(severed) / max(len(links), 1))]
+
+
 class Halves(NamedTuple):
     gain: float  # the spread that parting them removes; 0 for points that cannot be parted
     side: np.ndarray  # a mask of one of them
 
-    @classmethod
-    def of(cls, points: np.ndarray) -> "Halves":
-        """The more compact of the halves that settle from each of the two leading components."""
-        mean, axes, *_ = principal_components(points.astype(float), 2)
-        best, whole = cls(0.0, np.zeros(len(points), bool)), spread(points)
-        for start in np.einsum("rf,af->ar", points - mean, axes) > 0:
-            if start.any() and not start.all():
-                side = settled(points, start.astype(int)) == 1
-                gain = whole - spread(points[side]) - spread(points[~side])
-                if gain > best.gain:
-                    best = cls(gain, side)
-        return best
+
+def best_halves(points: np.ndarray) -> Halves:
+    """The more compact of the halves that settle from each of the two leading components."""
+    mean, axes, *_ = principal_components(points.astype(float), 2)
+    best, whole = Halves(0.0, np.zeros(len(points), bool)), spread(points)
+    for start in np.einsum("rf,af->ar", points - mean, axes) > 0:
+        if start.any() and not start.all():
+            labels = settled(points, start.astype(int))
+            if (gain := whole - _left(points, labels)) > best.gain:
+                best = Halves(gain, labels == 1)
+    return best
 
 
 class Cuts:
-    """Ever finer clusters, each from halving the one that gains most. They are made on demand."""
+    """Ever finer segments of the `wholes`, each from halving the one that gains most.
 
-    def __init__(self, points: np.ndarray, labels: np.ndarray) -> None:
-        self._points, self._labels = points, labels.copy()
-        self._halves = [self._halve(label) for label in range(labels.max() + 1)]
+    They are made on demand, and kept.
+    """
+
+    def __init__(self, points: np.ndarray, neighbours: np.ndarray, wholes: np.ndarray) -> None:
+        self.wholes = wholes
+        self._points, self._neighbours, self._labels = points, neighbours, wholes.copy()
+        self._halves = [self._halve(label) for label in range(wholes.max() + 1)]
         self._made: list[np.ndarray] = []
+        self._settled: dict[tuple[int, int], np.ndarray] = {}
 
     def _halve(self, label: int) -> Halves:
-        return Halves.of(self._points[self._labels == label])
+        return best_halves(self._points[self._labels == label])
 
     def first(self, count: int) -> list[np.ndarray]:
         """The rows that leave at each of the first `count` cuts, or at as many as there can be."""
@@ -73,3 +113,15 @@ class Cuts:
             self._halves.append(self._halve(new))
             self._made.append(leaving)
         return self._made[:count]
+
+    def centres(self, whole: int, labels: np.ndarray) -> np.ndarray:
+        """Of one whole's segments, once the cuts that gave its rows these `labels` have settled."""
+        key = whole, labels.max()
+        if key not in self._settled:
+            inside = self.wholes == whole
+            numbers, others = np.cumsum(inside) - 1, self._neighbours[inside]
+            rows, ranks = np.nonzero(inside[others])
+            links = np.column_stack([rows, numbers[others[rows, ranks]]])
+            points = self._points[inside]
+            self._settled[key] = means(points, cleanest(points, labels, links))
+        return self._settled[key]

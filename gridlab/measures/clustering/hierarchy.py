@@ -96,13 +96,18 @@ class Hierarchy:
         if count > self.count:
             splits = splits + self._hints
         if count > self.valleys + len(splits):
-            splits = splits + self._cuts.first(count - self.valleys - len(splits))
+            splits = splits + self.cuts.first(count - self.valleys - len(splits))
         for new, rows in zip(range(self.valleys, count), splits, strict=False):
             labels[rows] = new
         return labels
 
     def _by_valleys(self, count: int) -> np.ndarray:
         return self._groups(self.merges[self.firmness[: len(self.merges) + 1 - count]])
+
+    @property
+    def uncut(self) -> int:
+        """The most clusters that there can be without a compact cut."""
+        return self.count + len(self._hints)
 
     @cached_property
     def _hints(self) -> list[np.ndarray]:
@@ -120,8 +125,8 @@ class Hierarchy:
         return hints + _surest_first(each for each in blobs if each)
 
     @cached_property
-    def _cuts(self) -> Cuts:
-        return Cuts(self.sample.points, self.divided(self.count + len(self._hints)))
+    def cuts(self) -> Cuts:
+        return Cuts(self.sample.points, self.neighbours.rows[:, :LINKS], self.divided(self.uncut))
 
     def _groups(self, merges: np.ndarray) -> np.ndarray:
         return connected_parts(merges, len(self.merges) + 1)[self.basins]

@@ -166,7 +166,7 @@ class Run:
 
     def cluster_tree(self, state: State[Any]) -> ClusterTree:
         """The clusters that automatic IGG trains by, for any method."""
-        return self.prepared.rows.cluster_tree(state.weights)
+        return self.prepared.rows.cluster_tree(state.weights, state.lattice)
 
     # Forward
 

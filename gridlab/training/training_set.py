@@ -14,6 +14,7 @@ from gridlab.errors import GridlabError
 from gridlab.kernels.compiler import as_input
 from gridlab.kernels.nearest import Groups, group_rows
 from gridlab.kernels.rows import narrowed, refuse_infinity
+from gridlab.maps.lattice import Lattice
 from gridlab.measures.clustering.hierarchy import Hierarchy
 from gridlab.measures.clustering.sample import Sample
 from gridlab.measures.clusters import ClusterTree
@@ -97,9 +98,9 @@ class TrainingSet:
     def hierarchy(self) -> Hierarchy:
         return Hierarchy.of(Sample.of(self.values))
 
-    def cluster_tree(self, weights: np.ndarray) -> ClusterTree:
+    def cluster_tree(self, weights: np.ndarray, lattice: Lattice | None = None) -> ClusterTree:
         """The clusters for weights in the training space."""
-        return ClusterTree.of(self.hierarchy, weights)
+        return ClusterTree.of(self.hierarchy, weights, lattice=lattice)
 
     def check_room(self, units: int) -> None:
         if units * (features := self.values.shape[1]) > MAX_WEIGHTS:

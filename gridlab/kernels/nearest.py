@@ -4,7 +4,8 @@ Rows are grouped around a few centres, and taken in blocks of about one distance
 can be a row's nearest only if the row lies beyond the plane halfway between that unit and the
 centre's own. So a block meets the units in the order of their planes' distances from the centre,
 and stops at its own distance. Unlike the triangle inequality, this also rules out most of a map
-that lies far from the rows, as one does early in training.
+that lies far from the rows, as one does early in training. Rows with gaps have a
+search of their own, in `gaps`.
 """
 
 import math
@@ -13,11 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.kernels.compiler import as_input, as_rows, kernel, summing_kernel
+from gridlab.kernels.gaps import Room, search_gapped
 from gridlab.kernels.order import sample_order
 from gridlab.kernels.rows import refuse_infinity, squared_distance
-from gridlab.kernels.scan import STEP, Plan, scratch_for, search_blocks, tolerance
+from gridlab.kernels.scan import GAPPED, STEP, Plan, scratch_for, search_blocks, tolerance
 from gridlab.kernels.simd import LANES, aligned, item
 from gridlab.kernels.threads import chunk_for, in_chunks, of_chunks
+from gridlab.kernels.tiles import Tiles
 
 # Rows are sorted a page at a time, which stays in the cache. A key's 32 bits are a row's group,
 # the leading bits of its squared distance, and its place in the page.
@@ -27,7 +30,7 @@ _SAMPLED = 16  # rows for each centre
 _UNITS_FOR_GROUPS = 64  # fewer are met sooner than the rows are grouped
 _TIGHTER = 0.8  # groups must shrink the rows' squared distances to this share
 _LOOSER = 1.1  # fewer groups serve if those distances grow by no more than this
-_NO_SQUARES = np.empty(0, np.float32)
+_NO_SQUARES, _NO_FLAGS = np.empty(0, np.float32), np.empty(0, np.bool_)
 
 
 class Groups(NamedTuple):
@@ -39,9 +42,14 @@ class Groups(NamedTuple):
 
     @classmethod
     def single(cls, rows: int, centre: np.ndarray) -> "Groups":
-        members = np.arange(-(-rows // LANES) * LANES, dtype=np.int32)
-        members[rows:] = rows - 1
-        return cls(centre[None], members.reshape(-1, LANES), np.zeros(len(members) // LANES, "i1"))
+        members = _in_blocks(np.arange(rows, dtype=np.int32))
+        return cls(centre[None], members, np.zeros(len(members), np.int8))
+
+
+def _in_blocks(rows: np.ndarray) -> np.ndarray:
+    blocks = np.empty(-(-len(rows) // LANES) * LANES, np.int32)
+    blocks[: len(rows)], blocks[len(rows) :] = rows, rows[-1:]
+    return blocks.reshape(-1, LANES)
 
 
 def nearest_units(
@@ -56,53 +64,85 @@ def nearest_units(
     Differences are divided by `scale`, a feature at a time. Missing values are left out. Whoever
     searches the same rows again can keep their `groups`, from `group_rows`.
     """
-    values = as_rows(values)
-    gain = np.ones(values.shape[1]) if scale is None else 1 / scale
-    groups = groups or group_rows(values, len(weights), gain)
-    return _search(values, as_input(weights, np.float64), count, gain, groups, _NO_SQUARES)
+    return _search(as_rows(values), weights, count, scale, groups, _NO_FLAGS)
+
+
+def linking_units(
+    values: np.ndarray, weights: np.ndarray, scale: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's two nearest units, and whether its values fix its place well enough for a link."""
+    fixed = np.ones(len(values), np.bool_)
+    return _search(as_rows(values), weights, 2, scale, None, fixed), fixed
 
 
 def _search(
     values: np.ndarray,
     weights: np.ndarray,
     count: int,
-    gain: np.ndarray,
+    scale: np.ndarray | None,
     groups: Groups | None,
-    squares: np.ndarray,
+    fixed: np.ndarray,
 ) -> np.ndarray:
-    mean = weights.mean(axis=0)
-    centres, members, homes = groups or Groups.single(len(values), mean)
-    plan, error = _plan(weights, count, gain, np.vstack([centres, mean])), tolerance(len(gain))
-    found = np.empty((len(values), count), np.int32)
+    weights, found = as_input(weights, np.float64), np.empty((len(values), count), np.int32)
+    gain, mean = np.ones(values.shape[1]) if scale is None else 1 / scale, weights.mean(axis=0)
+    if _mostly_gapped(values):
+        plan, left = _plan(weights, count, gain, mean[None]), np.arange(len(values), dtype=np.int32)
+    else:
+        groups = groups or group_rows(values, len(weights), gain)
+        groups = groups or Groups.single(len(values), mean)
+        plan = _plan(weights, count, gain, np.vstack([groups.centres, mean]))
+        if not _search_complete(values, plan, groups, found, _NO_SQUARES):
+            return found
+        left = np.flatnonzero(found[:, 0] == GAPPED)
+    members, tiles = _in_blocks(left), Tiles.of(-plan.table[:-1])
 
     def search(start: int, stop: int) -> bool:
-        blocks, scratch = members[start:stop], aligned(scratch_for(plan))
-        return search_blocks(
-            values, blocks, homes[start:stop], plan, error, scratch, found, squares
-        )
+        return search_gapped(values, members[start:stop], plan, tiles, Room.of(tiles), found, fixed)
 
-    cost = LANES * (len(weights) + 64) * (len(gain) + 4)
-    chunk = min(max(len(members) // 12, chunk_for(cost, 1 << 25)), chunk_for(cost, 1 << 29))
-    if any(of_chunks(search, len(members), chunk)):
+    if any(of_chunks(search, len(members), _chunk(plan, len(members)))):
         refuse_infinity(values)
     return found
 
 
+def _mostly_gapped(values: np.ndarray) -> bool:
+    """Whether complete rows are so few that their own search would not pay."""
+    gapped = np.isnan(values[:: len(values) // 64 | 1]).any(axis=1)
+    return 3 * np.count_nonzero(gapped) > len(gapped)
+
+
+def _search_complete(
+    values: np.ndarray, plan: Plan, groups: Groups, found: np.ndarray, squares: np.ndarray
+) -> bool:
+    """Fill `found`, and return whether any row is left `GAPPED`."""
+    error = tolerance(values.shape[1])
+
+    def search(start: int, stop: int) -> bool:
+        members, homes = groups.members[start:stop], groups.homes[start:stop]
+        scratch = aligned(scratch_for(plan))
+        return search_blocks(values, members, homes, plan, error, scratch, found, squares)
+
+    return any(of_chunks(search, len(groups.members), _chunk(plan, len(groups.members))))
+
+
+def _chunk(plan: Plan, blocks: int) -> int:
+    cost = LANES * (len(plan.weights) + 64) * (len(plan.gain) + 4)
+    return min(max(blocks // 12, chunk_for(cost, 1 << 25)), chunk_for(cost, 1 << 29))
+
+
 def _plan(weights: np.ndarray, count: int, gain: np.ndarray, centres: np.ndarray) -> Plan:
     """The last of `centres` is the weights' mean."""
-    (units, features), routes = weights.shape, len(centres)
+    (units, features), routes = weights.shape, len(centres) - 1
     extent = np.maximum(weights.max(axis=0) - centres[-1], centres[-1] - weights.min(axis=0))
     # A power of two brings data of any size into float32's range and rounds nothing.
     gain = np.ldexp(gain, -max(math.frexp((extent * gain).max())[1], -1000))
-    table = np.empty((units + 1, 2 * features), np.float32)
+    table = np.empty((units + 1, features), np.float32)
     table[-1] = 0
     longest = 1.001 * _tabulate(weights, centres[-1], gain, table)
 
     stops = np.full((routes, -(-units // STEP) * STEP), 0x7F800000 << 32 | units)
-    stops[-1, :units] = np.arange(units)
     biases = np.zeros((routes, units + 1), np.float32)
     biases[:, -1] = np.inf
-    floors = np.full(routes, 2 * tolerance(features) * longest**2 + 1e-30)
+    floors = np.empty(routes)
     plan = Plan(weights, gain, table, longest, as_input(centres), stops, biases, floors)
 
     def route(start: int, stop: int) -> None:
@@ -110,7 +150,7 @@ def _plan(weights: np.ndarray, count: int, gain: np.ndarray, centres: np.ndarray
         # The bits of a positive float sort as it does, so one sort carries the unit along.
         stops[start:stop].sort(axis=1)
 
-    in_chunks(route, routes - 1, chunk_for(units * (features + 32), 1 << 20))
+    in_chunks(route, routes, chunk_for(units * (features + 32), 1 << 20))
     return plan
 
 
@@ -122,7 +162,7 @@ def _tabulate(weights: np.ndarray, mean: np.ndarray, gain: np.ndarray, table: np
         square = 0.0
         for f in range(features):
             offset = (weights[unit, f] - mean[f]) * gain[f]
-            table[unit, f], table[unit, np.uint64(features + f)] = -offset, offset * offset / 2
+            table[unit, f] = -offset
             square += offset * offset
         largest = max(largest, square)
     return math.sqrt(largest)
@@ -158,14 +198,17 @@ def group_rows(values: np.ndarray, units: int, gain: np.ndarray | None = None) -
     values, (rows, features) = as_rows(values), values.shape
     gain = np.ones(features) if gain is None else gain
     wanted = min(math.isqrt(units) + 8, rows // _LEAST_GROUP, 1 << _GROUP_BITS)
-    if wanted < 2 or units < _UNITS_FOR_GROUPS:
+    if wanted < 2 or units < _UNITS_FOR_GROUPS or _mostly_gapped(values):
         return None
     sample = values[sample_order(0, rows, 0, _SAMPLED * wanted)].astype(np.float64)
     centres = _centres(sample[np.isfinite(sample).all(axis=1)], gain, wanted)
     if len(centres) < 2:
         return None
-    squares = np.empty(rows, np.float32)
-    nearest = _search(values, as_input(centres), 1, gain, None, squares)[:, 0]
+    found, squares = np.empty((rows, 1), np.int32), np.empty(rows, np.float32)
+    mean = centres.mean(axis=0)
+    plan = _plan(as_input(centres), 1, gain, np.array([mean, mean]))
+    _search_complete(values, plan, Groups.single(rows, mean), found, squares)
+    nearest = found[:, 0]
 
     def sort(start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         keys = _keys(nearest[start:stop], squares[start:stop].view(np.uint32))

@@ -16,9 +16,11 @@ from gridlab.kernels.simd import LANES, exp2_for, item, store, vectors, where_be
 load, splat = vectors(LANES)
 exp2 = exp2_for(splat)
 
+_SMALL_SHEET = 40  # units a side
 # A pull below 2⁻²⁴ is beyond float32's precision and counts as zero.
 _BITS = 24.0
 REACH_IN_SIGMAS = math.sqrt(2 * _BITS * math.log(2))
+_NONE, _NO_LANES = np.empty(0, np.int64), np.empty(0, np.float32)
 
 
 class Neighbourhood(NamedTuple):
@@ -28,6 +30,7 @@ class Neighbourhood(NamedTuple):
     # A unit's line and place are numbered so that a difference of numbers stands for one offset.
     numbers: np.ndarray
     runs: np.ndarray  # for up to LANES units of a line: the first, and its two numbers
+    last_run: np.ndarray  # 1 for its lanes that hold a unit; empty unless runs cross the lines
     starts: np.ndarray  # where each unit's list starts; empty where offsets apply
     members: np.ndarray
     steps: np.ndarray  # in rising order within a list
@@ -53,18 +56,39 @@ class Neighbourhood(NamedTuple):
         column, shift = np.divmod(cells[:, -1], stride)
         line = cells[:, :-1] @ np.array(offsets.strides[1:], np.int64) // offsets.itemsize
         numbers = np.column_stack([line, shift * len(columns) + column])
+        if len(shape) == 2 and 1 < min(shape) <= max(shape) <= _SMALL_SHEET:
+            return cls._across_lines(offsets.ravel(), places, numbers[: stride * length, 1], shape)
         first = np.flatnonzero(column % LANES == 0)
         no_offset = (places.size + offsets.size // 2, places.size // 2)
         runs = np.column_stack([first, numbers[first] + no_offset])
-        none = np.empty(0, np.int64)
         squares = _padded(np.concatenate([places, offsets.ravel()]))
-        return cls(squares, numbers, runs, none, none, none)
+        return cls(squares, numbers, runs, _NO_LANES, _NONE, _NONE, _NONE)
+
+    @classmethod
+    def _across_lines(
+        cls, lines: np.ndarray, places: np.ndarray, cycle: np.ndarray, shape: tuple[int, ...]
+    ) -> "Neighbourhood":
+        """Runs that fill whole vectors, whatever the length of a line.
+
+        A vector that is read from two earlier writes stalls the processor, which on a small sheet
+        is much of a sample's time. So each line's factor is repeated for its units, and each place
+        in the `cycle` has the factors of the units from there on.
+        """
+        (height, length), period = shape, len(cycle)
+        along = places[np.resize(cycle, period + LANES) - cycle[:, None] + places.size // 2]
+        units = np.arange(height * length)
+        numbers = np.column_stack([units - units % length, -(units % period) * along.shape[1]])
+        first = units[::LANES]
+        runs = np.column_stack([first, along.size + (height - 1) * length + first, first % period])
+        squares = _padded(np.concatenate([along.ravel(), lines.repeat(length)]))
+        last_run = (first[-1] + np.arange(LANES) < len(units)).astype(np.float32)
+        return cls(squares, numbers, runs, last_run, _NONE, _NONE, _NONE)
 
     @classmethod
     def listed(cls, starts: np.ndarray, members: np.ndarray, steps: np.ndarray) -> "Neighbourhood":
         none = np.empty((0, 0), np.int64)
         squares = _padded(np.arange(steps.max() + 1) ** 2)
-        return cls(squares, none, none, starts, members, steps)
+        return cls(squares, none, none, _NO_LANES, starts, members, steps)
 
 
 def _padded(squares: np.ndarray) -> np.ndarray:
@@ -86,7 +110,7 @@ def set_factors(around: Neighbourhood, sigma: float, epsilon: float, factors: np
 def set_pulls(
     around: Neighbourhood, winner: int, units: int, factors: np.ndarray, pulls: np.ndarray
 ) -> None:
-    """Fill `pulls`. Up to LANES past the last unit's are written, and past the last factor read."""
+    """Fill `pulls`, leaving 0 past the last unit. Up to LANES past the last factor are read."""
     if len(around.starts):
         for at in range(0, units, LANES):
             store(pulls, at, splat(0))
@@ -95,10 +119,19 @@ def set_pulls(
             if pull == 0:
                 break
             pulls[np.uint64(item(around.members, k))] = pull
-    else:
-        line, place = item(around.numbers, 2 * winner), item(around.numbers, 2 * winner + 1)
-        # A run may spill past the end of its line, and the next store writes over that.
+        return
+    line, place = item(around.numbers, 2 * winner), item(around.numbers, 2 * winner + 1)
+    if len(around.last_run):
+        pull = splat(0)
         for at in range(0, around.runs.size, 3):
-            across = item(factors, item(around.runs, at + 1) - line)
-            along = load(factors, item(around.runs, at + 2) - place)
-            store(pulls, item(around.runs, at), splat(across) * along)
+            pull = load(factors, item(around.runs, at + 1) - line)
+            pull = pull * load(factors, item(around.runs, at + 2) - place)
+            store(pulls, item(around.runs, at), pull)
+        store(pulls, item(around.runs, around.runs.size - 3), pull * load(around.last_run, 0))
+        return
+    # A run may spill past the end of its line, and the next store writes over that.
+    for at in range(0, around.runs.size, 3):
+        across = item(factors, item(around.runs, at + 1) - line)
+        along = load(factors, item(around.runs, at + 2) - place)
+        store(pulls, item(around.runs, at), splat(across) * along)
+    store(pulls, units, splat(0))

@@ -182,7 +182,6 @@ def _present(
 
         error, winner = float(np.int32(best >> 32).view(np.float32)), best & 0xFFFFFFFF
         set_pulls(around, winner, len(errors), factors, pulls)
-        store(pulls, len(errors), splat(0))  # the padding stays where it is
         known = features
         for f in range(features if gaps else 0):
             known -= math.isnan(item(values, row + f))

@@ -16,8 +16,10 @@ _TIED = 1 + 1e-9
 _UNIT_BITS = 20
 
 
-def product_terms(weights: np.ndarray, positions: np.ndarray, periods: np.ndarray) -> np.ndarray:
-    """Each unit's double sum; not finite where two units share a weight."""
+def product_terms(
+    weights: np.ndarray, positions: np.ndarray, periods: np.ndarray, chosen: np.ndarray
+) -> np.ndarray:
+    """The double sum of each `chosen` unit; not finite where two units share a weight."""
     units, features = weights.shape
     spaces = [
         (as_input(weights.T, np.float64), np.full(features, np.inf)),
@@ -25,34 +27,34 @@ def product_terms(weights: np.ndarray, positions: np.ndarray, periods: np.ndarra
     ]
     rank_weights = np.append(0, np.cumsum(0.5 / np.arange(units - 1, 0, -1))[::-1])
     cumulative = np.append(0, np.cumsum(rank_weights))
-    terms = np.empty(units)
+    terms = np.empty(len(chosen))
 
     def block(start: int, stop: int) -> None:
         logs, shares = np.ones((stop - start, units)), np.zeros((stop - start, units))
         for sign, (columns, period) in zip((-1.0, 1.0), spaces, strict=True):
             squares = np.zeros(logs.shape)
-            _squared_distances(columns, period, start, squares)
+            _squared_distances(columns, period, chosen[start:stop], squares)
             # Sorting the leading bits with the unit in the rest is several times faster than
             # an argsort. What it leaves out of order lies within _TIED.
             keys = squares.view(np.int64) >> _UNIT_BITS << _UNIT_BITS | np.arange(units)
             keys.sort(axis=1)
             _add_shares(squares, keys, cumulative, sign, shares)
             logs *= squares
-        logs[np.arange(stop - start), np.arange(start, stop)] = 1
+        logs[np.arange(stop - start), chosen[start:stop]] = 1
         with np.errstate(divide="ignore", invalid="ignore"):
             terms[start:stop] = 0.5 * np.einsum("ju,ju->j", np.log(logs, out=logs), shares)
 
-    in_chunks(block, units, chunk_for(units, 1 << 15))
+    in_chunks(block, len(chosen), chunk_for(units, 1 << 15))
     return terms
 
 
 @kernel
 def _squared_distances(
-    columns: np.ndarray, periods: np.ndarray, start: int, squares: np.ndarray
+    columns: np.ndarray, periods: np.ndarray, chosen: np.ndarray, squares: np.ndarray
 ) -> None:
     for j in range(len(squares)):
         for f in range(len(columns)):
-            centre, period = columns[f, start + j], periods[f]
+            centre, period = columns[f, chosen[j]], periods[f]
             for unit in range(columns.shape[1]):
                 offset = math.fabs(columns[f, unit] - centre)
                 squares[j, unit] += min(offset, period - offset) ** 2

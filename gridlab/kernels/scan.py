@@ -17,9 +17,9 @@ from gridlab.kernels.simd import (
     LINE,
     absolute,
     any_below,
-    any_nonzero,
     fma,
     item,
+    lanes_within,
     maximum,
     minimum,
     prefetch,
@@ -38,18 +38,19 @@ _STRIP = 128  # features summed apart, which keeps the bound on rounding tight
 _EPSILON = 2.0**-24
 # A lane sums _TALLY + index over its close units, which gives both their number and who they are.
 _TALLY = 1 << 22
+GAPPED = -2  # stands for the units of a row that is left to the search in `gaps`
 _UNIT = 0xFFFFFFFF  # the lower half of a stop
 _POSITIVE = 0x7FFFFFFF  # shows the compiler that an index does not count from the end
 
 
 class Plan(NamedTuple):
-    """A map made ready for some groups. One more route, for rows with gaps, rules nothing out."""
+    """A map made ready for some groups, with a route for each."""
 
     weights: np.ndarray
     gain: np.ndarray  # multiplies differences
-    table: np.ndarray  # for each unit −w, then w²/2, about the weights' mean; one more unit pads
+    table: np.ndarray  # for each unit −w, about the weights' mean; one more unit pads
     longest: float  # the largest ‖w‖ there
-    centres: np.ndarray
+    centres: np.ndarray  # the groups', and last that mean
     # A route's stops are sorted. The upper half of one is its reach as float32: the distance from
     # the centre within which its unit is sure to be too far.
     stops: np.ndarray
@@ -59,8 +60,7 @@ class Plan(NamedTuple):
 
 def tolerance(features: int) -> float:
     """Twice the most that a score can be off, as a share of the size of its terms."""
-    terms = 2 * features
-    return 2 * (min(terms, _STRIP) + terms // _STRIP + 8) * _EPSILON
+    return 2 * (min(features, _STRIP) + features // _STRIP + 8) * _EPSILON
 
 
 def scratch_for(plan: Plan) -> tuple[int, int]:
@@ -79,30 +79,28 @@ def search_blocks(
     found: np.ndarray,
     squares: np.ndarray,
 ) -> bool:
-    """Fill `found` for the `members` of each block, and return whether any was not finite.
+    """Fill `found` for the `members` of each block, and return whether any is `GAPPED`.
 
     If `squares` has room, it gets a rough squared distance to the winner, for a plan with a single
     group. It is NaN for a row with gaps.
     """
     features, count = values.shape[1], found.shape[1]
-    scores = 2 * features  # the rows of `scratch`: the block, the scores, the results
+    scores = features  # the rows of `scratch`: the block, the scores, the results
     results = len(scratch) - 4
-    zero, infinity = splat(0), splat(np.inf)
+    zero = splat(0)
     irregular = False
     for block in range(len(members)):
         ahead = min(block + 1, len(members) - 1) * LANES
         coming = values, members, ahead
         _fetch(coming, 0)
         _fetch(coming, features - 1)
-        route, width = item(homes, block), features
-        norm = radius = _pack(values, members, block, plan.centres[route], plan.gain, scratch)
-        if any_nonzero(where_below(norm, infinity, zero, infinity)):
-            irregular, route, width = True, len(plan.centres) - 1, 2 * features
-            _pack(values, members, block, plan.centres[route], plan.gain, scratch)
-            radius = _mask_gaps(features, scratch)
-        radius = fma(sqrt(radius), splat(1 + (features + 16) * _EPSILON), splat(1e-15))
+        route = item(homes, block)
+        norm = pack(values, members, block, plan.centres[route], plan.gain, scratch)
+        gapped = lanes_within(splat(np.inf), norm)
+        irregular |= gapped != 0
+        radius = fma(sqrt(norm), splat(1 + (features + 16) * _EPSILON), splat(1e-15))
 
-        met, first, second = _scan(plan, route, radius, width, count, scratch, scores, coming)
+        met, first, second = _scan(plan, route, radius, features, count, scratch, scores, coming)
         store(scratch, (results + 3) * LANES, maximum(zero, fma(splat(2), first, norm)))
         # The last term is for the rounding of the float64 distances, far from the map.
         slack = fma(radius, splat(features * 2.0**-45), splat(2 * tolerance * plan.longest))
@@ -118,7 +116,9 @@ def search_blocks(
         for lane in range(LANES):
             row, at = item(members, block * LANES + lane) & _POSITIVE, results * LANES + lane
             winner, both = int(item(scratch, at)), int(item(scratch, at + LANES))
-            if 0 <= winner | both < _TALLY:
+            if gapped >> lane & 1:
+                winner = runner_up = GAPPED
+            elif 0 <= winner | both < _TALLY:
                 runner_up = both - winner
             else:
                 bound = item(scratch, at + 2 * LANES)
@@ -139,7 +139,7 @@ def _fetch(coming: Any, feature: int) -> None:
 
 
 @inlined
-def _pack(
+def pack(
     values: np.ndarray,
     members: np.ndarray,
     block: int,
@@ -160,19 +160,6 @@ def _pack(
     for f in range(features):
         norm, other = other, fma(load(scratch, f * LANES), load(scratch, f * LANES), norm)
     return norm + other
-
-
-@inlined
-def _mask_gaps(features: int, scratch: np.ndarray) -> Any:
-    """Make missing values 0, add a column of ones for the present ones, and return the norms."""
-    norm = zero = splat(0)
-    for f in range(features):
-        present = where_below(splat(-1), absolute(load(scratch, f * LANES)), splat(1), zero)
-        x = where_below(zero, present, load(scratch, f * LANES), zero)
-        store(scratch, f * LANES, x)
-        store(scratch, (features + f) * LANES, present)
-        norm = fma(x, x, norm)
-    return norm
 
 
 @inlined
@@ -268,17 +255,22 @@ def _settle(
     bound: float,
 ) -> tuple[int, int]:
     """Choose among a row's close units by their float64 distances."""
-    first = second = -1
-    to_first = to_second = math.inf
+    best = -1, math.inf, -1, math.inf
     for k in range(min(met, len(plan.weights))):
-        if item(scratch, (2 * values.shape[1] + k) * LANES + lane) > bound:
-            continue
-        unit = plan.stops[route, k] & _UNIT
-        distance, known = squared_distance(values, row, plan.weights, unit, plan.gain)
-        if not known:
-            break
-        if first < 0 or distance < to_first or (distance == to_first and unit < first):
-            first, to_first, second, to_second = unit, distance, first, to_first
-        elif second < 0 or distance < to_second or (distance == to_second and unit < second):
-            second, to_second = unit, distance
-    return first, second
+        if not item(scratch, (values.shape[1] + k) * LANES + lane) > bound:
+            best = ranked(values, row, plan, plan.stops[route, k] & _UNIT, best)
+    return best[0], best[2]
+
+
+@inlined
+def ranked(
+    values: np.ndarray, row: int, plan: Plan, unit: int, best: tuple[int, float, int, float]
+) -> tuple[int, float, int, float]:
+    """A row's first and second unit, each with its squared distance, after it met one more."""
+    first, to_first, second, to_second = best
+    distance = squared_distance(values, row, plan.weights, unit, plan.gain)[0]
+    if first < 0 or distance < to_first or (distance == to_first and unit < first):
+        return np.int64(unit), distance, first, to_first
+    if second < 0 or distance < to_second or (distance == to_second and unit < second):
+        return first, to_first, np.int64(unit), distance
+    return best

@@ -231,6 +231,24 @@ def _any_below(builder: Any, a: Any, b: Any) -> Any:
     return builder.icmp_unsigned("!=", lanes, _LONG(0))
 
 
+def _lanes_within(builder: Any, a: Any, b: Any) -> Any:
+    return _lanes_where(builder, builder.fcmp_unordered("<=", a, b))
+
+
+def _least(builder: Any, vector: Any) -> Any:  # positive floats sort as their bits do
+    return builder.bitcast(_reduce(builder, "smin", _as_integers(builder, vector)), ir.FloatType())
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The number of an integer's lowest bit that is set, or 64."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), emit
+
+
 def _shift_exponent(builder: Any, vector: Any, by: Any) -> Any:
     bits, shift = _as_integers(builder, vector), _as_integers(builder, by)
     shift = builder.shl(shift, shift.type([23] * shift.type.count))
@@ -247,6 +265,8 @@ where_below = _lanewise(
     lambda builder, a, b, x, y: builder.select(builder.fcmp_ordered("<", a, b), x, y)
 )
 any_below = _lanewise(_any_below, types.boolean)
+lanes_within = _lanewise(_lanes_within, types.int64)  # a bit for each lane where a is not above b
+least_of = _lanewise(_least, types.float32)
 any_nonzero = _lanewise(_any_nonzero, types.boolean)
 _scaled = _lanewise(_shift_exponent)
 

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridlab.kernels.links import final_ages, fixes_place
+from gridlab.kernels.links import final_ages
+from gridlab.kernels.nearest import linking_units
 from gridlab.kernels.rows import distances_to_units, fingerprints, repeats
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import pair_keys, pairs_of
-
-_GAP_VALUES_AT_ONCE = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +21,12 @@ class Placement:
 
     @classmethod
     def of(cls, map: Map, values: np.ndarray) -> "Placement":
-        nearest = map.two_nearest(values)
-        warped, winners = map.warp(values), nearest[:, 0]
-        errors, gaps = distances_to_units(warped, map.warped_weights, map.scale, winners)
+        warped = map.warp(values)
+        nearest, linking = linking_units(warped, map.warped_weights, map.scale)
         if map.transform.warping.fenced:  # a far outlier does not place its row, but makes it odd
-            errors = map.distances(values, winners)
-        linking = ~gaps
-        doubtful = np.flatnonzero(gaps & (winners >= 0))
-        batch = max(1, _GAP_VALUES_AT_ONCE // values.shape[1])
-        for start in range(0, len(doubtful), batch):
-            rows = doubtful[start : start + batch]
-            linking[rows] = fixes_place(map.scaled(values[rows]), map.scaled_weights, nearest[rows])
+            errors = map.distances(values, nearest[:, 0])
+        else:
+            errors, _ = distances_to_units(warped, map.warped_weights, map.scale, nearest[:, 0])
         return cls(nearest, errors, linking)
 
     @property

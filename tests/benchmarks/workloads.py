@@ -27,11 +27,12 @@ class Workload(NamedTuple):
         return values
 
 
+# No size is round, so that none happens to fill the processor's vectors.
 WORKLOADS = {
-    "S": Workload(10_000, 2, 16),
-    "M": Workload(100_000, 16, 32),
-    "L": Workload(20_000, 784, 20),
-    "X": Workload(1_000_000, 6, 16),
+    "S": Workload(12_007, 2, 15),
+    "M": Workload(97_003, 17, 33),
+    "L": Workload(19_001, 781, 21),
+    "X": Workload(1_000_003, 7, 17),
 }
 HUGE = Workload(10_000_000, 16, 100)
 BATCH_EPOCHS = 10

@@ -68,3 +68,14 @@ def test_an_infinity_is_named():
 def test_can_be_interrupted():
     with watched(lambda: True), pytest.raises(Interrupted):
         nearest_units(np.zeros((50_000, 3)), np.eye(3), 2)
+
+
+def test_an_infinity_among_gaps_is_named():
+    values = np.full((90, 3), np.nan)
+    values[:, 0], values[81, 1] = 1, np.inf
+    with pytest.raises(GridlabError, match="row 81, column 1"):
+        nearest_units(values, np.eye(3), 2)
+
+
+def test_no_rows_have_no_units():
+    assert nearest_units(np.empty((0, 3)), np.eye(3), 2).shape == (0, 2)

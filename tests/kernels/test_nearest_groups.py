@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gridlab.kernels.nearest import group_rows, nearest_units
+from gridlab.kernels.nearest import group_rows, linking_units, nearest_units
 from tests import reference
 
 MAPS = {
@@ -22,7 +22,7 @@ def blobs(rng, rows, features):
 
 @pytest.mark.parametrize("map", MAPS)
 @pytest.mark.parametrize("features", [1, 5, 131])
-@pytest.mark.parametrize("missing", [0, 0.002])
+@pytest.mark.parametrize("missing", [0, 0.002, 0.2])
 def test_equals_a_float64_search(map, features, missing):
     rng = np.random.default_rng(0)
     values, weights = blobs(rng, 2100, features), MAPS[map](blobs(rng, 100, features), rng)
@@ -42,3 +42,26 @@ def test_groups_hold_every_row_and_change_no_result():
     np.testing.assert_array_equal(
         nearest_units(values, weights, 2, groups=misfit), nearest_units(values, weights, 2)
     )
+
+
+def fixes_place(row, weights, first, second):
+    missing = np.isnan(row)
+    known = ((weights - row)[:, ~missing] ** 2).sum(axis=1)
+    unknown = ((weights - weights[first])[:, missing] ** 2).sum(axis=1)
+    spacing = ((weights[first] - weights[second]) ** 2).sum()
+    overtaken = np.delete(known + unknown, first).min() < (known + unknown)[second]
+    rivalled = (unknown[known <= known[first] + spacing / 4] > 4 * spacing).any()
+    return not (missing.all() or overtaken or rivalled)
+
+
+@pytest.mark.parametrize("features", [2, 7, 33])
+@pytest.mark.parametrize("missing", [0.01, 0.4])
+def test_a_row_with_gaps_links_only_if_its_values_fix_its_place(features, missing):
+    rng = np.random.default_rng(1)
+    values, weights = blobs(rng, 1500, features), blobs(rng, 301, features)
+    values[rng.random(values.shape) < missing] = np.nan
+    pairs, fixed = linking_units(values, weights, np.ones(features))
+    np.testing.assert_array_equal(pairs, reference.two_nearest(values, weights))
+    expected = [fixes_place(row, weights, *pair) for row, pair in zip(values, pairs, strict=True)]
+    assert not all(expected)
+    np.testing.assert_array_equal(fixed, expected)

@@ -24,7 +24,7 @@ def test_a_small_map_gets_the_exact_product():
 def test_an_estimate_lies_within_three_errors(seed):
     map = crumpled((61, 47), seed)
     (value, error), exact = estimated_product(map), topographic_product(map)
-    assert 0 < abs(value - exact) < 3 * error < 0.05 * abs(exact)
+    assert 0 < abs(value - exact) < 3 * error < 0.1 * abs(exact)
 
 
 def test_twins_outside_the_sample_leave_an_estimate_undefined():

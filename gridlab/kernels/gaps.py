@@ -231,7 +231,7 @@ def _tally(room: Room, met: int) -> None:
         for line in range(4):
             room.close[line, lane] = 0
     for meeting in range(met):
-        lane = np.uint64(item(room.meetings, meeting) % LANES)
+        lane = item(room.meetings, meeting) % LANES
         square = load(room.squares, meeting * LANES)
         first = lanes_within(square, splat(room.bounds[0, lane]))
         second = lanes_within(square, splat(room.bounds[1, lane])) & ~first

@@ -86,7 +86,7 @@ def _search(
     weights, found = as_input(weights, np.float64), np.empty((len(values), count), np.int32)
     gain, mean = np.ones(values.shape[1]) if scale is None else 1 / scale, weights.mean(axis=0)
     if _mostly_gapped(values):
-        plan, left = _plan(weights, count, gain, mean[None]), np.arange(len(values), dtype=np.int32)
+        plan, left = _plan(weights, count, gain, mean[None]), np.arange(len(values))
     else:
         groups = groups or group_rows(values, len(weights), gain)
         groups = groups or Groups.single(len(values), mean)
@@ -107,7 +107,7 @@ def _search(
 def _mostly_gapped(values: np.ndarray) -> bool:
     """Whether complete rows are so few that their own search would not pay."""
     gapped = np.isnan(values[:: len(values) // 64 | 1]).any(axis=1)
-    return 3 * np.count_nonzero(gapped) > len(gapped)
+    return 3 * int(gapped.sum()) > len(gapped)
 
 
 def _search_complete(

@@ -270,7 +270,7 @@ def ranked(
     first, to_first, second, to_second = best
     distance = squared_distance(values, row, plan.weights, unit, plan.gain)[0]
     if first < 0 or distance < to_first or (distance == to_first and unit < first):
-        return np.int64(unit), distance, first, to_first
+        return unit, distance, first, to_first
     if second < 0 or distance < to_second or (distance == to_second and unit < second):
-        return first, to_first, np.int64(unit), distance
+        return first, to_first, unit, distance
     return best

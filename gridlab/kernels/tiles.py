@@ -22,7 +22,7 @@ class Tiles(NamedTuple):
         order, ends = np.arange(count), np.empty(count, np.int64)
         places = np.empty(count, np.int64)
         tiles = _deal(points, order, ends, np.empty(count, np.float32), places)
-        units = np.full((tiles, LANES), -1, np.int32)
+        units = np.full((tiles, LANES), -1, np.int64)
         units.ravel()[places] = order
         # An empty lane repeats the tile's first unit, and so leaves the box as it is.
         lanes = points[np.where(units < 0, units[:, :1], units)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from gridlab.measures.product import topographic_product
+from gridlab.measures.product import EXACT_UNITS
 from gridlab.measures.topography import Topography
 
 Subject = TypeVar("Subject")
@@ -85,8 +85,18 @@ _DECLARED: tuple[Measure[Topography], ...] = (
         "P",
         "Product P",
         "The topographic product. On flat data it is below 0 for too few dimensions.",
-        lambda t: topographic_product(t.map),
+        lambda t: t.product.value,
         ".4f",
+        slow=True,
+    ),
+    Measure(
+        "product_error",
+        "P ±",
+        "Error of P",
+        f"Past {EXACT_UNITS:,} units P is an estimate, with this standard error. Otherwise 0.",
+        lambda t: t.product.error,
+        ".4f",
+        headline=False,
         slow=True,
     ),
     Measure(
@@ -178,4 +188,6 @@ def remarks_on(figures: Figures) -> list[str]:
     """Sentences on figures that are not what their names promise."""
     if math.isnan(figures.get("topographic_product", 0)):
         return ["P is undefined, because two units have the same weight."]
+    if (error := figures.get("product_error", 0)) > 0:
+        return [f"P is an estimate from a sample of the units, ± {error:.2g}."]
     return []

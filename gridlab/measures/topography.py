@@ -19,6 +19,7 @@ from gridlab.measures.grade import Diagnosis, diagnose
 from gridlab.measures.links import Links, Placement
 from gridlab.measures.neighbours import Ranks, rank_measures, unit_trust
 from gridlab.measures.phi import Phi
+from gridlab.measures.product import Product, estimated_product
 from gridlab.measures.verdict import advice, sentence
 
 # Drawing from a distribution stops here even if the verdict is still open.
@@ -123,6 +124,10 @@ class Topography:
     def dimension(self) -> float:
         """An estimate of the data's own dimension."""
         return structure.dimension(self.map, self.values, self.placement.winners)
+
+    @cached_property
+    def product(self) -> Product:
+        return estimated_product(self.map)
 
     @cached_property
     def hits(self) -> np.ndarray:

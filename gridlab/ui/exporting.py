@@ -63,6 +63,8 @@ class Exporting:
         self._ask_path(name, EXPORTS["rows"].suffixes, chosen, over)
 
     def view(self, pane: Pane) -> None:
+        if not pane.in_sight:
+            pane.unfill_all()
         pane.show()
         pane.raise_()
         assert pane.picture

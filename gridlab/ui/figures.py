@@ -26,6 +26,7 @@ from gridlab.ui.theme import ink, on_white
 SUFFIXES = (".pdf", ".svg", ".png")
 _MM_AN_INCH = 25.4
 _VECTOR_RATIO = 4  # pixels a unit of the images within a PDF or an SVG
+_TRIAL_HEIGHT = 2000  # pixels, with room for any legend, while the content is being measured
 _MOST_PIXELS = 60_000_000
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # which Qt writes as they are
 
@@ -80,7 +81,7 @@ def _rearrange(widget: QWidget) -> None:
 @contextmanager
 def _dressed(widget: QWidget, style: Style, ratio: float) -> Iterator[None]:
     """The view itself takes on the style, and is itself again before the screen is next painted."""
-    font = QFont(style.font) if style.font else QFont(widget.font())
+    font = QFont(style.font or widget.fontInfo().family())  # no alias, which an SVG could not name
     font.setPointSizeF(style.points)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # its widths must scale
     pixels_a_mm = widget.logicalDpiX() / _MM_AN_INCH
@@ -105,7 +106,7 @@ def _dressed(widget: QWidget, style: Style, ratio: float) -> Iterator[None]:
                 part.frame = part.frame.unmarked()
         widget.setFont(font)
         height = style.height * pixels_a_mm
-        widget.setFixedSize(width, round(height) or width)
+        widget.setFixedSize(width, round(height) or _TRIAL_HEIGHT)
         _rearrange(widget)
         image_of(widget, 0.1)  # an axis learns the width of its numbers by painting them
         _rearrange(widget)

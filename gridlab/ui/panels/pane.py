@@ -103,7 +103,7 @@ class Pane(QDockWidget):
         """A pane with nothing to show stays hidden, whatever the layout says."""
         if wanted != self._wanted:
             self._wanted = wanted
-            self._unfill_all()
+            self.unfill_all()
             self.setVisible(wanted)
             if action := self.toggleViewAction():
                 action.setVisible(wanted)
@@ -113,7 +113,7 @@ class Pane(QDockWidget):
     def setVisible(self, visible: bool) -> None:
         super().setVisible(visible and self._wanted)
 
-    def _unfill_all(self) -> None:
+    def unfill_all(self) -> None:
         for pane in self.window().findChildren(Pane):  # type: ignore[union-attr]
             pane.unfill()
 
@@ -124,7 +124,7 @@ class Pane(QDockWidget):
         elif self.isFloating():
             self.setFloating(False)
         elif isinstance(window, QMainWindow):
-            self._unfill_all()
+            self.unfill_all()
             self._layout_before = window.saveState()
             for pane in window.findChildren(Pane):
                 pane.setVisible(pane is self)

@@ -41,7 +41,8 @@ class Axis(pg.AxisItem):
         self.setFont(font)
         self.label.setFont(font)
         self.textHeight = QFontMetricsF(font).height() + 3
-        self.narrow()
+        if self.orientation != "bottom":
+            self.narrow()
         self._adjustSize()
         self.resizeEvent()
 

@@ -20,12 +20,17 @@ class Glide(QVariantAnimation):
     def under_way(self) -> bool:
         return self.state() == self.State.Running and self.currentValue() < 1
 
+    @property
+    def moving(self) -> bool:
+        """Whether units are on their way to other cells, and not just growing out."""
+        return self.under_way and self.duration() == _MOVING_MS
+
     def begin(
         self, old: np.ndarray, extent: QRectF, new: np.ndarray, connections: np.ndarray
     ) -> None:
         """Units keep their numbers. A new one comes out of an old one that it is connected to."""
         self.stop()
-        if len(new) > _MOST_UNITS:
+        if len(new) > _MOST_UNITS or np.array_equal(old, new):
             return
         kept = min(len(old), len(new))
         self._points, self._extent = np.vstack([old[:kept], new[kept:]]), extent

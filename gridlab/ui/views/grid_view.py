@@ -1,8 +1,8 @@
 """The grid: units at their lattice positions, coloured by a chosen quantity."""
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PyQt6.QtGui import QColor, QPainter, QPolygonF
+from PyQt6.QtCore import QPointF, QRectF, QSizeF
+from PyQt6.QtGui import QColor, QPainter
 
 from gridlab.lab.grid_geometry import GridGeometry, grid_geometry
 from gridlab.maps.lattice import Grid
@@ -10,31 +10,25 @@ from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import evidence, glyphs, overlays, row_marks
 from gridlab.ui.views.glide import Glide
-from gridlab.ui.views.map_view import MapView
+from gridlab.ui.views.grid_painting import SHAPED_UP_TO, GridPainting
 from gridlab.ui.views.painting import (
     between,
     blended,
-    boxes,
-    cell_image,
-    code,
-    contrasting,
     haloed,
     lines,
     pen,
-    squares,
     unit_colours,
-    write_at,
 )
+from gridlab.ui.views.pointing import PointableView
 from gridlab.workbench.display.frame import Frame
 from gridlab.workbench.display.glyphs import Glyphs
 
-_SHAPED_UP_TO = 450  # more units than this are drawn as one image
 _LEAST_SIZE = QSizeF(7, 6)  # cells, so that a young grid has room to grow
 _WIDEST_GAP = 4.5  # cells between two parts that count as side by side
 _LEAST_WRITTEN_CELL = 11  # pixels
 
 
-class GridView(MapView):
+class GridView(PointableView):
     turn_choice = "grid_turn"
     legend_on_screen = 2
 
@@ -89,7 +83,7 @@ class GridView(MapView):
             return False
         layout, choices = self._layout(), self.state.choices
         asked = choices.wired or choices.links
-        return layout.wired or (asked and (len(layout.cells) <= _SHAPED_UP_TO or bool(self.fine)))
+        return layout.wired or (asked and (len(layout.cells) <= SHAPED_UP_TO or bool(self.fine)))
 
     def solid(self) -> bool:
         return (
@@ -139,8 +133,10 @@ class GridView(MapView):
             share = 0.2
         elif not self._shows_connections():
             share = 0.5
+        elif self.state.choices.links or self.frame.step.spans:  # they need room between units
+            share = 0.22
         else:
-            share = 0.22 if self.state.choices.links else 0.37 if self.frame.texts else 0.31
+            share = 0.37 if self.frame.texts else 0.31
         return share * self._cell()
 
     def chart_height(self) -> float:
@@ -161,25 +157,33 @@ class GridView(MapView):
             colours = glyphs.ground(drawn, colours)
         if self.state.choices.defect is not None:
             colours = blended(colours, ink().paper, 0.55)
-        few = len(units) <= _SHAPED_UP_TO or bool(self.fine)
-        if wired and few:
-            self._paint_wired(painter, frame, units, colours)
+        choices, fine = self.state.choices, bool(self.fine)
+        painting = GridPainting(
+            painter, frame, layout, units, colours, cell, self.glide, choices.links, fine
+        )
+        if wired and (len(units) <= SHAPED_UP_TO or fine):
+            painting.discs(self.unit_radius())
         else:
-            self._paint_cells(painter, frame, units, colours, few)
+            corners = self.to_pixels(np.reshape(QRectF(*layout.rectangle).getCoords(), (2, 2)))
+            painting.cells(QRectF(QPointF(*corners[0]), QPointF(*corners[1])))
+            # A grown grid's slits say the same.
+            if (wired or choices.wired) and not (drawn or isinstance(frame.map.lattice, Grid)):
+                painting.connections(1)
         if drawn:
             side = cell if layout.span == 1 else 0.86 * cell
             glyphs.paint(painter, drawn, frame.colouring, units, side, self.area(), self.fine)
-        if cell > 5 and not self.glide.under_way:
+        if cell > 5 and not self.glide.moving:
             size = 0.29 if layout.span == 2 else 0.5
             lines(painter, between(units[self._borders()], size), pen(ink().text, 1.6))
-        if len(frame.seam) and not self.glide.under_way:
+        if len(frame.seam) and not self.glide.moving:
             lips = layout.outline(frame.seam.ravel(), np.arange(len(units)))
             lines(painter, self.to_pixels(lips), pen(ink().tear, min(max(cell / 6, 1.5), 3)), True)
         painter.setPen(QColor(ink().text))
         if layout.captions and cell * frame.map.lattice.positions[:, 1].max() > 24:
             for x, y, name in layout.captions:
                 painter.drawText(QPointF(*self.to_pixels(np.array([x, y]))) - QPointF(0, 3), name)
-        self._paint_texts(painter, frame, units, colours)
+        if frame.texts and cell >= _LEAST_WRITTEN_CELL:
+            painting.texts(self.area(), backed=wired)
 
     def _borders(self) -> np.ndarray:
         """The neighbours that are in different clusters, where the view shows clusters at all."""
@@ -187,100 +191,9 @@ class GridView(MapView):
         shown = self.frame.colouring.key == "cluster"
         return self.frame.cluster_borders if shown else np.empty((0, 2), int)
 
-    def _paint_cells(
-        self, painter: QPainter, frame: Frame, units: np.ndarray, colours: np.ndarray, few: bool
-    ) -> None:
-        """The units as cells that touch."""
-        layout, cell = self._layout(), self._cell()
-        evidence.paint_errors(painter, frame.step, units, 0.5 * cell, 0.5 * cell)
-        if self.state.choices.links:
-            colours = blended(colours, ink().paper, 0.55)
-        if layout.span == 2 and few:
-            hexagon = QPolygonF([QPointF(x, y) for x, y in (cell * layout.corners).tolist()])
-            painter.setPen(pen(ink().paper, 0.9))
-            for (x, y), colour in zip(units.tolist(), colours.tolist(), strict=True):
-                painter.setBrush(QColor(colour))
-                painter.drawPolygon(hexagon.translated(x, y))
-        elif self.glide.under_way:
-            for square, colour in zip(squares(units, cell).tolist(), colours.tolist(), strict=True):
-                painter.fillRect(QRectF(*square).toAlignedRect(), QColor(colour))
-        else:
-            corners = self.to_pixels(np.reshape(QRectF(*layout.rectangle).getCoords(), (2, 2)))
-            area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
-            painter.drawImage(area, cell_image(layout.table(colours, 0), bool(self.fine)))
-            if layout.span == 1 and cell > 12:
-                self._paint_rules(painter, corners, cell)
-        if self.state.choices.links:
-            overlays.paint_links(painter, frame, units, cell / 4, bool(self.fine))
-        if isinstance(frame.map.lattice, Grid):
-            self._paint_slits(painter, units, max(cell / 6, 2))
-        elif (layout.wired or self.state.choices.wired) and not self._glyphs():
-            self._paint_connections(painter, frame, units, 1)
-
-    def _paint_rules(self, painter: QPainter, corners: np.ndarray, cell: float) -> None:
-        (left, top), (right, bottom) = corners
-        rules = [((x, top), (x, bottom)) for x in np.arange(left, right, cell)]
-        rules += [((left, y), (right, y)) for y in np.arange(top, bottom, cell)]
-        lines(painter, np.array(rules), pen(ink().paper, 1, 0.45))
-
-    def _paint_slits(self, painter: QPainter, units: np.ndarray, width: float) -> None:
-        if not self.glide.under_way:
-            stroke = pen(ink().paper, width)
-            stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
-            lines(painter, between(units[self._layout().slits], 0.5), stroke, bool(self.fine))
-
-    def _paint_wired(
-        self, painter: QPainter, frame: Frame, units: np.ndarray, colours: np.ndarray
-    ) -> None:
-        """Units and connections. A grown grid lies on a sheet that is slit where it is cut."""
-        cell, radius = self._cell(), self.unit_radius()
-        if isinstance(frame.map.lattice, Grid):
-            sheet = blended(code(ink().blank), ink().paper, 0.25).item()
-            boxes(painter, squares(units, cell + 0.1), QColor(sheet))
-            self._paint_slits(painter, units, cell / 6 if self.fine else max(cell / 6, 2))
-        evidence.paint_errors(painter, frame.step, units, radius, 0.3 * cell)
-        links = self.state.choices.links
-        if links:
-            overlays.paint_links(painter, frame, units, cell / 2.6, bool(self.fine))
-        self._paint_connections(
-            painter, frame, units, max(cell / (24 if links else 12), 0.4 if self.fine else 1)
-        )
-        painter.setPen(pen(ink().connection, min(cell / 20, 0.9)))
-        for (x, y), colour in zip(units.tolist(), colours.tolist(), strict=True):
-            painter.setBrush(QColor(colour))
-            painter.drawEllipse(QPointF(x, y), radius, radius)
-
-    def _paint_connections(
-        self, painter: QPainter, frame: Frame, units: np.ndarray, width: float
-    ) -> None:
-        if self._cell() > 3:
-            pairs = frame.map.connections
-            near = np.hypot(*np.subtract(*self._layout().points[pairs.T]).T) < 1.1
-            lines(painter, units[pairs[near]], pen(ink().connection, width), bool(self.fine))
-            if self._layout().wired:  # a ring's ends; a torus or a block has too many
-                lines(painter, units[pairs[~near]], pen(ink().connection, 1, dashed=True))
-
-    def _paint_texts(
-        self, painter: QPainter, frame: Frame, units: np.ndarray, colours: np.ndarray
-    ) -> None:
-        cell, area = self._cell(), self.area()
-        if not frame.texts or cell < _LEAST_WRITTEN_CELL:
-            return
-        font = painter.font()
-        longest = min(max(map(len, frame.texts.values())), 8)
-        font.setPixelSize(int(np.clip(1.6 * cell / longest, 8, max(min(0.55 * cell, 18), 8))))
-        painter.save()
-        painter.setFont(font)
-        for unit, text in frame.texts.items():
-            if area.contains(*units[unit]):
-                # A word may be wider than its unit's disc.
-                backing = int(colours[unit]) if self._shows_connections() and text[1:] else None
-                write_at(painter, units[unit], text, contrasting(colours[unit]), backing, cell - 2)
-        painter.restore()
-
     def paint_marked(self, painter: QPainter, units: np.ndarray, marked: list[int]) -> None:
         """One line around all the marked cells."""
-        if self.solid() or self.glide.under_way:
+        if self.solid() or self.glide.moving:
             super().paint_marked(painter, units, marked)
             return
         outline = self.to_pixels(self._layout().outline(np.array(marked)))

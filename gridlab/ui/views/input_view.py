@@ -11,7 +11,6 @@ from gridlab.lab.edits import Drag, Stroke
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import evidence, overlays, row_marks
-from gridlab.ui.views.map_view import MapView
 from gridlab.ui.views.painting import (
     cloud,
     code,
@@ -23,6 +22,7 @@ from gridlab.ui.views.painting import (
     rings,
     unit_colours,
 )
+from gridlab.ui.views.pointing import PointableView
 from gridlab.workbench.display.frame import Frame
 from gridlab.workbench.display.projection import axis_options
 
@@ -33,7 +33,7 @@ _MOST_DABS = 2000
 _CROSS = 5 * np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
 
 
-class InputView(MapView):
+class InputView(PointableView):
     edited = pyqtSignal(object)
     turn_choice = "input_turn"
 
@@ -134,7 +134,8 @@ class InputView(MapView):
         if self.solid():
             self.paint_cube(painter, self._half_box())
         stepping = frame.sample or evidence.has_chart(frame.step)
-        painter.setOpacity(0.45 if frame.fields is not None or stepping else self.faded())
+        pale = frame.fields is not None or stepping or self.in_strip
+        painter.setOpacity(0.45 if pale else self.faded())
         self._paint_rows(painter, frame)
         if self.solid():
             names = axis_options(frame.data)

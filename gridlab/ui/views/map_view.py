@@ -4,11 +4,9 @@ import itertools
 from typing import ClassVar
 
 import numpy as np
-from PyQt6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt
-from PyQt6.QtGui import QColor, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
-from PyQt6.QtWidgets import QToolTip
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QPainter
 
-from gridlab.ui.messages import tooltip
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import evidence, overlays
@@ -19,15 +17,7 @@ from gridlab.workbench.display.frame import Frame
 
 _CUBE = np.array(list(itertools.product((-1, 1), repeat=3)))
 _CUBE_EDGES = np.argwhere(np.triu(np.abs(_CUBE[:, None] - _CUBE).sum(axis=2) == 2))
-_CLICK_PIXELS = 4
 _RINGED_UP_TO = 12
-_TOOLTIP_MS = 3_600_000  # it goes when the pointer does
-_ARROWS = {
-    Qt.Key.Key_Left.value: (-1, 0),
-    Qt.Key.Key_Right.value: (1, 0),
-    Qt.Key.Key_Up.value: (0, -1),
-    Qt.Key.Key_Down.value: (0, 1),
-}
 
 
 class MapView(Plot):
@@ -36,15 +26,12 @@ class MapView(Plot):
 
     def __init__(self, state: ViewState) -> None:
         super().__init__()
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.state = state
         self.frame: Frame | None = None
         self.heading = ""  # tells two views side by side apart
         self.placeholder = ""
         self.in_strip = False  # which has one legend for all
         self._keyed = False  # the unit pointed at was reached by keyboard
-        self._pressed: QPointF | None = None
-        self._last = QPointF()
         self._band: QRectF | None = None
         self._zoomed = False
         self.make_margins()
@@ -248,121 +235,3 @@ class MapView(Plot):
         for (x, y), colour in zip(units.tolist(), colours.tolist(), strict=True):
             painter.setBrush(QColor(colour))
             painter.drawEllipse(QPointF(x, y), radius, radius)
-
-    # The mouse
-
-    def unit_at(self, position: QPointF) -> int | None:
-        if not self.shows_units() or not self.area().contains(position):
-            return None
-        offsets = self.to_pixels(self.unit_points()) - (position.x(), position.y())
-        distances = np.hypot(*offsets.T)
-        unit = int(distances.argmin())
-        return unit if distances[unit] <= max(1.45 * self.unit_radius(), 9) else None
-
-    def position_of(self, unit: int) -> QPointF:
-        return QPointF(*self.to_pixels(self.unit_points()[unit]))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        QToolTip.hideText()
-        if event.button() == Qt.MouseButton.LeftButton and self.frame:
-            self._pressed = self._last = event.position()
-            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self.shows_units():
-                self._band = QRectF(self._pressed, self._pressed)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = event.position()
-        if self._pressed is None:
-            self._hover(event)
-        elif self._band is not None:
-            self._band = QRectF(self._pressed, position).normalized()
-        elif self.solid():
-            azimuth, elevation = getattr(self.state.choices, self.turn_choice)
-            moved = (position - self._last) * 0.01
-            turn = azimuth + moved.x(), float(np.clip(elevation + moved.y(), -np.pi / 2, np.pi / 2))
-            self.state.choose(**{self.turn_choice: turn})
-        elif self._zoomed or (position - self._pressed).manhattanLength() > _CLICK_PIXELS:
-            self.box.translateBy(tuple(self.from_pixels(self._last) - self.from_pixels(position)))
-            self._zoomed = True
-        self._last = position
-        if self._pressed is not None:
-            self.redraw()
-
-    def _hover(self, event: QMouseEvent) -> None:
-        unit = self.unit_at(event.position())
-        if unit != self.state.hover:
-            self._tell(unit, event.globalPosition().toPoint())
-        self._keyed = False
-        self.state.point_at(unit)
-
-    def _tell(self, unit: int | None, where: QPoint) -> None:
-        text = ""
-        if unit is not None and self.frame:
-            text = tooltip(overlays.describe(self.frame, unit))
-        QToolTip.showText(where, text, self, QRect(), _TOOLTIP_MS)
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        """When the pointer rests, the scene would put its own empty tooltip in place of ours."""
-        if isinstance(event, QHelpEvent):
-            self._tell(self.unit_at(QPointF(event.pos())), event.globalPos())
-            return True
-        return bool(super().viewportEvent(event))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        pressed, band, self._pressed, self._band = self._pressed, self._band, None, None
-        if pressed is None or not self.frame:
-            return
-        add = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
-        if (event.position() - pressed).manhattanLength() <= _CLICK_PIXELS:
-            self.click(pressed, add)
-        elif band is not None:
-            x, y = self.to_pixels(self.unit_points()).T
-            inside = (
-                (x >= band.left()) & (x <= band.right()) & (y >= band.top()) & (y <= band.bottom())
-            )
-            self.state.select(np.flatnonzero(inside).tolist(), add=add)
-        self.redraw()
-
-    def click(self, position: QPointF, add: bool) -> None:
-        unit = self.unit_at(position)
-        self.state.select([] if unit is None else [unit], add=add)
-
-    def mouseDoubleClickEvent(self, _: QMouseEvent) -> None:
-        self.fit()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.state.point_at(None)
-        super().leaveEvent(event)
-
-    # The keyboard
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """The arrows go from unit to unit, and Enter adds one to the selection or takes it out."""
-        unit = self.state.hover
-        if self.frame and event.key() in _ARROWS:
-            self._keyed = True
-            self.state.point_at(self._next_unit(unit, np.array(_ARROWS[event.key()])))
-        elif unit is not None and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.state.select([unit], add=True)
-        else:
-            event.ignore()
-
-    def _next_unit(self, unit: int | None, way: np.ndarray) -> int:
-        points = self.to_pixels(self.unit_points())
-        if unit is None or unit >= len(points):
-            return int(np.hypot(*(points - points.mean(axis=0)).T).argmin())
-        ahead, aside = (points - points[unit]) @ way, (points - points[unit]) @ way[::-1]
-        costs = np.where(ahead > 0.01, ahead + 2 * np.abs(aside), np.inf)
-        return int(costs.argmin()) if np.isfinite(costs).any() else unit
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        if self.frame and event.reason() in (
-            Qt.FocusReason.TabFocusReason,
-            Qt.FocusReason.BacktabFocusReason,
-        ):
-            self._keyed = True
-            self.state.point_at(self._next_unit(None, np.zeros(2)))
-
-    def focusOutEvent(self, _: QFocusEvent) -> None:
-        if self._keyed:
-            self._keyed = False
-            self.state.point_at(None)

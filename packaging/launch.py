@@ -28,7 +28,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
 ROOT = Path(__file__).resolve().parent.parent
 
-WINDOWLESS_COMMANDS = {"train", "measure", "reproduce", "compile", "export", "place"}
+WINDOWLESS_COMMANDS = {"train", "measure", "reproduce", "compile", "export", "place", "sweep"}
 WINDOWLESS_OPTIONS = {"-h", "--help", "--version", "--linters"}
 # The optional dependencies that an option needs. The window and the commands need none.
 EXTRAS = {"--test": "test", "--bundle": "bundle", "--linters": "lint"}

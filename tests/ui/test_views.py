@@ -79,7 +79,7 @@ def test_the_grid_takes_every_colouring_and_carries_labels(analyst, launch, tmp_
     for index in range(grid.colour.count()):
         analyst.pick(grid.colour, index)
         looks.add(pixels(grid.view).tobytes())
-    assert len(looks) == grid.colour.count() == 12
+    assert len(looks) == grid.colour.count() == 13
     analyst.pick(grid.colour, "Hits")
     assert analyst.frame.colouring.values.sum() == 600
     analyst.pick(grid.colour, "Share of Φ(0)")

@@ -41,15 +41,14 @@ def column_means(values: np.ndarray) -> np.ndarray:
     return np.sum(values, axis=0, where=present, dtype=float) / np.maximum(present.sum(axis=0), 1)
 
 
-def column_extremes(values: np.ndarray) -> np.ndarray:
-    """Each column's least and greatest value; 0 for an empty column."""
+def chunk_extremes(values: np.ndarray) -> np.ndarray:
+    """A few rows that hold each column's least and greatest value in every chunk of `values`."""
 
     def ends(start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         block = np.ascontiguousarray(values[start:stop].T)  # several times faster to reduce
         return np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
 
-    lows, highs = np.array(of_chunks(ends, len(values), rows_a_pass(values)), float).swapaxes(0, 1)
-    return np.nan_to_num([np.fmin.reduce(lows), np.fmax.reduce(highs)])
+    return np.concatenate(of_chunks(ends, len(values), rows_a_pass(values)), dtype=float)
 
 
 def rows_a_pass(values: np.ndarray) -> int:

@@ -10,6 +10,7 @@ from gridlab.errors import GridlabError
 _SAMPLED = 100_000
 _KNOTS = 257
 _BADLY_SKEWED = 1.25
+_UNEVEN = 1.4  # the upper quartile's distance from the median, over the lower one's
 _FEWEST_DISTINCT = 12  # fewer are counts or grades, which no curve evens out
 
 
@@ -49,14 +50,16 @@ def _size(values: np.ndarray, quantile: float) -> float:
 
 
 def suggested_curve(values: np.ndarray) -> Curve | None:
-    """The mildest curve that halves the skewness of a badly skewed column with no gaps."""
+    """The curve that halves the skewness of a badly skewed column with no gaps."""
     if len(np.unique(values)) < _FEWEST_DISTINCT or (skew := _skewness(values)) < _BADLY_SKEWED:
         return None
-    curves: tuple[Curve, ...] = ("log", "asinh", "rank") if values.min() >= 0 else ("asinh", "rank")
-    for curve in curves:
-        if _skewness(fit_column(0, "", values, curve).forward(values)) < skew / 2:
-            return curve
-    return None
+    # A second, smaller peak skews a column too, but leaves its middle even. That gap must stay.
+    low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
+    if high - median < _UNEVEN * (median - low):
+        return None
+    curve: Curve = "log" if values.min() >= 0 else "asinh"
+    evened = _skewness(fit_column(0, "", values, curve).forward(values)) < skew / 2
+    return curve if evened else None
 
 
 def _skewness(values: np.ndarray) -> float:

@@ -9,14 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.data.components import column_extremes, spread_sample
+from gridlab.data.components import chunk_extremes, spread_indices, spread_sample
 from gridlab.data.names import shorten
 from gridlab.data.preparation import Ends
 from gridlab.data.warps import OPEN, ColumnWarp, Warp
 from gridlab.progress import check_interrupted
 
 STRETCH = 2  # the empty stretch is this many times the range of the values within it
-_GLANCED_ROWS = 101
+_GLANCED_ROWS, _SAMPLED_ROWS = 101, 2048
 _NAMED = 5
 
 
@@ -55,22 +55,40 @@ def fenced(
 
     If the columns are in `one_unit`, a value must be far by the measure of the widest, too.
     """
-    low, high = column_extremes(warped) if extremes is None else extremes
+    extremes = chunk_extremes(warped) if extremes is None else extremes
     usual = _bulk(warped)
     columns = {column.feature: column for column in warp.columns}
     with np.errstate(over="ignore", invalid="ignore"):
-        spans = usual[-1] - usual[0]
-        least = float((_stretch(usual) * spans).max()) if one_unit else 0.0
-        beyond = np.maximum(usual[0] - low, high - usual[-1])
-        # Where the glance met too few of a column's values, it vouches for nothing.
-        sparse = np.isnan(spread_sample(warped, _GLANCED_ROWS)).mean(axis=0) > 0.5
-        suspects = sparse | (beyond > np.maximum(STRETCH * spans, least))
-        for feature in np.flatnonzero(suspects).tolist():
+        least = float((_stretch(usual) * (usual[-1] - usual[0])).max()) if one_unit else 0.0
+        for feature in _suspects(warped, extremes, usual[[0, -1]], least).tolist():
             check_interrupted()
             column = columns.get(feature, ColumnWarp(feature))
             if (fence := _fence(warped[:, feature], least, column)) != OPEN:
                 columns[feature] = replace(column, fence=fence)
     return replace(warp, columns=tuple(columns.values()))
+
+
+def _suspects(
+    values: np.ndarray, extremes: np.ndarray, usual: np.ndarray, least: float
+) -> np.ndarray:
+    """The columns that are worth sorting. A stretch among all the values is one among any few."""
+    found = np.flatnonzero(_has_stretch(extremes, usual, least))
+    sample = values[np.ix_(spread_indices(len(values), _SAMPLED_ROWS), found)]
+    found = found[_has_stretch(np.vstack([extremes[:, found], sample]), usual[:, found], least)]
+    # Where the glance met too few of a column's values, it vouches for nothing.
+    sparse = np.isnan(spread_sample(values, _GLANCED_ROWS)).mean(axis=0) > 0.5
+    return np.union1d(found, np.flatnonzero(sparse))
+
+
+def _has_stretch(values: np.ndarray, usual: np.ndarray, least: float) -> np.ndarray:
+    """For each column, whether its values leave a stretch above or below the `usual` two."""
+    low, high = usual[:, :, None]
+    ordered = np.sort(np.ascontiguousarray(np.vstack([values, usual]).T))
+    lower, upper = ordered[:, :-1], ordered[:, 1:]
+    gaps = upper - lower
+    above = (lower >= high) & (gaps > STRETCH * (lower - low))
+    below = (upper <= low) & (gaps > STRETCH * (high - upper))
+    return ((above | below) & (gaps > least)).any(axis=1)
 
 
 def _fence(warped: np.ndarray, least: float, column: ColumnWarp) -> Ends:

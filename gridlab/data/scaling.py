@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from gridlab.data.components import column_extremes, rows_a_pass, spread_sample
+from gridlab.data.components import chunk_extremes, rows_a_pass, spread_sample
 from gridlab.data.curves import fit_column
 from gridlab.data.dataset import Dataset
 from gridlab.data.names import Names
@@ -37,21 +37,21 @@ def default_curve(data: Dataset, feature: str) -> Curve:
 
 def fit_scaling(data: Dataset, method: ScalingMethod) -> Transform:
     """The textbook's scaling, as other tools do it."""
-    return Transform(*_linear(data, data.values, column_extremes(data.values), method, False))
+    return Transform(*_linear(data, data.values, chunk_extremes(data.values), method, False))
 
 
 def fit_transform(data: Dataset, method: ScalingMethod | None, asked: Preparation) -> Transform:
     method = method or default_scaling(data, asked)
     warp = _curves(data, asked)
     warped = warp.forward(data.values)
-    extremes = column_extremes(warped)
+    extremes = chunk_extremes(warped)
     # A row's size does not matter once it is normalised, unless it has set a scale before.
     if asked.robust and (asked.normalise == "none" or method != "none"):
         warp = fenced(warp, warped, method == "none", extremes)
     if warp.fenced:
         del warped
         warped = warp.forward(data.values, "missing")
-        extremes = column_extremes(warped)
+        extremes = chunk_extremes(warped)
     centre, scale = _linear(data, warped, extremes, method, asked.robust)
     for feature, weight in by_feature(data, asked.weight).items():
         scale[feature] /= weight
@@ -105,7 +105,7 @@ def _linear(
     data: Dataset, values: np.ndarray, extremes: np.ndarray, method: ScalingMethod, robust: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's centre and scale."""
-    low, high = extremes
+    low, high = np.nan_to_num([np.fmin.reduce(extremes), np.fmax.reduce(extremes)])
     if method == "none":
         return np.zeros(len(low)), np.ones(len(low))
     centre, scale = (low, high - low) if method == "range" else _moments(values, low, high)

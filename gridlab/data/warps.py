@@ -162,6 +162,9 @@ class Warp:
             outliers[:, column.feature] = column.far(values[:, column.feature])
         return outliers
 
+    def without_far(self, values: np.ndarray) -> np.ndarray:
+        return np.where(self.far(values), np.nan, values) if self.fenced else values
+
     def titles(self, features: list[str]) -> list[str]:
         """What each warped feature is."""
         titles = list(features)

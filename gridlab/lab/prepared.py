@@ -1,6 +1,6 @@
 """A data set together with the transform that a run trains it with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,11 @@ class PreparedData:
         """Sentences for the user on what preparing set aside."""
         data = self.data
         return outlier_notes(self.transform.warping, data.values, data.features, data.row_numbers)
+
+    def without_outliers(self) -> Dataset:
+        """The data to take means and ranges of."""
+        values = self.transform.warping.without_far(self.data.values)
+        return replace(self.data, values=values)
 
     def release(self) -> None:
         """Free the training copy until it is next needed."""

@@ -9,6 +9,7 @@ import numpy as np
 from gridlab.data.frames import checked
 from gridlab.data.names import Names
 from gridlab.data.transforms import Transform
+from gridlab.data.warps import Far
 from gridlab.errors import GridlabError
 from gridlab.kernels.compiler import as_input, as_rows
 from gridlab.kernels.nearest import nearest_units
@@ -96,8 +97,8 @@ class Map:
             )
         return as_rows(values)
 
-    def warp(self, X: Any) -> np.ndarray:
-        return self.transform.warp(self.check_rows(X))
+    def warp(self, X: Any, far: Far = "placed") -> np.ndarray:
+        return self.transform.warp(self.check_rows(X), far)
 
     def two_nearest(self, X: Any) -> np.ndarray:
         """Each row's nearest and second-nearest unit, or −1 for a row with no value."""
@@ -112,11 +113,10 @@ class Map:
 
         A far outlier counts as if it lay at its fence: enough to stand out, not to swamp a mean.
         """
-        held = self.transform.warp(self.check_rows(X), "held")
-        return distances_to_units(held, self.warped_weights, self.scale, units)[0]
+        return distances_to_units(self.warp(X, "held"), self.warped_weights, self.scale, units)[0]
 
-    def scaled(self, X: Any) -> np.ndarray:
-        return self.transform.scaled(self.warp(X))
+    def scaled(self, X: Any, far: Far = "placed") -> np.ndarray:
+        return self.transform.scaled(self.warp(X, far))
 
     @property
     def scaled_weights(self) -> np.ndarray:

@@ -14,8 +14,9 @@ from gridlab import Dataset, Experiment, GridlabError, Preparation, Session, Som
 from gridlab.cli import main
 from gridlab.commands.options.recipe import as_command
 from gridlab.data.curves import suggested_curve
-from gridlab.data.outliers import OutlierWarning
+from gridlab.data.outliers import OutlierWarning, _fence, fenced
 from gridlab.data.scaling import fit_scaling, fit_transform
+from gridlab.data.warps import ColumnWarp, Warp
 from gridlab.lab.exports.recipe import as_python
 from gridlab.training.training_set import TrainingSet
 
@@ -87,6 +88,17 @@ def test_a_row_of_nothing_but_outliers_does_not_train_and_is_still_placed():
     assert abs(session.map.weights).max() < 25
 
 
+def test_a_bad_cell_is_blamed_for_its_odd_row_and_counts_towards_no_mean(tmp_path):
+    values = blobs()
+    values[417, 2] = 1e9
+    run = trained(table(values)).run
+    for kind in ("odd-rows", "segments"):
+        gridlab.export(run, kind, tmp_path / f"{kind}.csv")
+    oddest = pd.read_csv(tmp_path / "odd-rows.csv").iloc[0]
+    assert (oddest["row"], oddest["c"]) == (418, 1e9) and "c" in oddest.tolist()
+    assert pd.read_csv(tmp_path / "segments.csv").select_dtypes("number").max().max() < 1000
+
+
 def test_tails_counts_and_small_clusters_are_no_outliers_and_cost_no_copy():
     rng = np.random.default_rng(2)
     columns = [
@@ -98,6 +110,17 @@ def test_tails_counts_and_small_clusters_are_no_outliers_and_cost_no_copy():
     values = np.column_stack(columns)
     assert fitted(values).warp(values) is values
     assert TrainingSet.of(values).transform.warp(values) is values
+
+
+@pytest.mark.parametrize("rows", [12, 150, 3000, 40_000])
+def test_the_quick_search_finds_the_fences_that_sorting_every_column_does(rows):
+    rng = np.random.default_rng(rows)
+    values = rng.standard_t(np.linspace(0.7, 6, 60), (rows, 60))
+    values[:, ::5] = np.round(values[:, ::5] / 4)
+    values[rng.random(values.shape) < np.tile([0, 0.1, 0.9], 20)] = np.nan
+    plain = {f: _fence(values[:, f], 0, ColumnWarp(f)) for f in range(60)}
+    found = {each.feature: each.fence for each in fenced(Warp(), values, False).columns}
+    assert found and found == {f: fence for f, fence in plain.items() if fence != (None, None)}
 
 
 def test_an_infinity_is_still_refused_beside_an_outlier():
@@ -174,6 +197,7 @@ def test_only_a_badly_skewed_column_gets_a_suggestion():
     assert suggested_curve(rng.lognormal(size=500)) == "log"
     assert suggested_curve(rng.lognormal(0, 2, 500) - 0.5) == "asinh"
     assert suggested_curve(rng.normal(size=500)) is None
+    assert suggested_curve(rng.normal(5, 1, 500) + 20 * (np.arange(500) < 30)) is None
     assert suggested_curve(rng.poisson(0.1, 500).astype(float)) is None
 
 

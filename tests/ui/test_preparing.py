@@ -134,3 +134,26 @@ def test_columns_are_chosen_from_the_sessions_rows_when_the_file_is_not_as_it_wa
     np.testing.assert_array_equal(data.labels["lead"], before.values[:, 1])
     soil.write_bytes(contents)
     np.testing.assert_array_equal(read_source(data.source).values, data.values)
+
+
+def test_selected_rows_are_left_out_and_put_back(user, soil):
+    user.open(soil)
+    user.press("Run to End")
+    inspector, view = user.window.inspector, user.window.input.view
+    user.show(inspector)
+    table = inspector.table
+    user.click(table, table.visualRect(table.model().index(2, 0)).center())
+    user.click(inspector.leave_out)
+    assert user.frame.data.row_numbers[:3].tolist() == [1, 2, 4]
+
+    user.press("Run to End")
+    data, units = user.frame.data, user.frame.map.nearest(user.frame.data.values)
+    user.click(view, view.position_of(int(np.bincount(units).argmax())))
+    kept = data.row_numbers[units != user.choices.selected[0]].tolist()
+    user.click(inspector.leave_out)
+    assert len(kept) < 199 and user.frame.data.row_numbers.tolist() == kept
+    assert read_source(user.frame.data.source).row_numbers.tolist() == kept
+
+    user.click(columns_again(user).rows.put_back)
+    user.click(user.preview().open_button)
+    assert len(user.frame.data.values) == 200

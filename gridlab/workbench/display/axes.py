@@ -1,5 +1,6 @@
 """Axes of the input space that are not an even scale of a feature: labels, and curved features."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -42,9 +43,12 @@ def curve_ticks(column: ColumnWarp, low: float, high: float) -> Ticks:
     ticks = {}
     for place in low + step * (np.arange(_MOST_TICKS) + 0.5):
         exact = float(column.backward(place))
-        for value in (0.0, *(float(f"{exact:.{digits}g}") for digits in range(1, 16))):
+        rounded = [float(f"{exact:.{digits}g}") for digits in range(1, 16)]
+        power = math.floor(math.log10(abs(exact) or 1))
+        plain = [math.copysign(first * 10.0**power, exact) for first in (1, 10, 2, 5)]
+        for value in (0.0, *plain, *rounded):
             at = float(column.curved(np.array([value]))[0])
-            if abs(at - place) < step / 3 and (value or column.curve != "log" or column.shift):
+            if abs(at - place) < 0.35 * step and (value or column.curve != "log" or column.shift):
                 ticks[at] = f"{value:.15g}".replace("-", "−")
                 break
     return ticks

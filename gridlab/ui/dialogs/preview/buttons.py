@@ -59,7 +59,7 @@ class LineButtons(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         for row, line in enumerate(lines):
             for column, widget in enumerate(line):
-                grid.addWidget(widget, row, column)
+                grid.addWidget(widget, row, column, 1, 2 if widget is self.suggest else 1)
 
     def enable(self, roles: bool) -> None:
         model = self._model

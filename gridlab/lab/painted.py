@@ -50,6 +50,9 @@ class PaintedData(PreparedData):
         with np.errstate(over="ignore"):  # what is too far is refused afterwards
             values = np.vstack([kept, self.added], dtype=kept.dtype)
         name = data.name.removesuffix(", painted") + ", painted"
+        if (numbering := data.numbering) is not None:
+            new = numbering[-1] + 1 + np.arange(len(self.added))
+            data = replace(data, numbering=np.append(np.delete(numbering, self.removed), new))
         return replace(data, values=values, labels=labels, name=name, draw=None, source=None)
 
 

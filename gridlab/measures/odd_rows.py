@@ -28,7 +28,7 @@ def culprits(map: Map, values: np.ndarray, units: np.ndarray) -> np.ndarray:
     found = np.empty((len(values), min(_CULPRITS, values.shape[1])), int)
     weights = map.scaled_weights
     for rows in row_blocks(*values.shape):
-        squares = np.nan_to_num(map.scaled(values[rows]) - weights[units[rows]]) ** 2
+        squares = np.nan_to_num(map.scaled(values[rows], "held") - weights[units[rows]]) ** 2
         most = np.argsort(-squares, axis=1, kind="stable")[:, :_CULPRITS]
         named = np.take_along_axis(squares, most, 1) >= _LEAST_SHARE * squares.sum(axis=1)[:, None]
         named[:, 0] = True

@@ -9,6 +9,7 @@ import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
+from gridlab.data.leaving_out import leave_out
 from gridlab.data.read import read_like
 from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
 from gridlab.lab.exports.placing import place
@@ -151,6 +152,29 @@ class Segmenting(QObject):
         if display := self._worker.display:
             name = f"{display.frame.data.name}-report"
             self._save(display.frame, name, EXPORTS["report"].suffixes, write)
+
+    def leave_out(
+        self, frame: Frame, listing: Listing, picked: list[int], choices: Choices
+    ) -> None:
+        """The picked lines' rows, or else all that are listed or that those are a sample of."""
+        clusters = frame.measured.chosen_clusters(choices) if frame.measured else ()
+
+        def work(bench: Workbench, run: Run) -> None:
+            run.prepared.check_present()
+            entries = listing.lines[picked] if picked else listing.lines
+            if listing.sample is None:
+                numbers = run.data.row_numbers[entries]
+            elif picked or listing.kind == "odd" or choices.search.strip():
+                numbers = run.data.row_numbers[listing.sample[entries]]
+            else:
+                units = None if clusters else choices.selected or None
+                numbers = rows_table(run, units, clusters or None)[0].cells
+            # What is left of a distribution is a table, but must not be scaled anew for that.
+            scaling = run.trained.scaling if run.data.draw else run.first.scaling
+            bench.session.replace_run(run)
+            bench.change_data(leave_out(run.data, rows=numbers), scaling=scaling)
+
+        self._submit(frame, work, label="Leaving out the rows")
 
     # Placing
 

@@ -176,11 +176,12 @@ def _preparation(run: Run) -> Page:
         "Features": _listed(data.features),
         "Categories": _listed([f"{each.column} ({each.kind})" for each in data.encodings]),
         "Labels, not trained on": _listed(list(data.labels)),
+        "Prepared": str(run.first.preparation) if run.first.preparation.given() else "",
         "Gaps": _listed([f"{data.features[f]}: {gaps[f]:,}" for f in np.flatnonzero(gaps)]),
     }
     return {
         "facts": {name: text for name, text in facts.items() if text},
-        "notes": [*data.notes, *data.left_out],
+        "notes": [*data.notes, *data.left_out, *run.prepared.notes],
     }
 
 

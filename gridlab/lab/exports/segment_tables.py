@@ -16,7 +16,7 @@ def profiles_of(run: Run, segmentation: Segmentation) -> tuple[Profile, list[Lab
     data = run.data
     nearest = run.topography().placement.nearest[: len(data.values)]
     members = segmentation.clusters.of_rows(nearest), segmentation.count
-    return Profile.of(*members, data), [
+    return Profile.of(*members, run.prepared.without_outliers()), [
         LabelProfile.of(*members, name, kind, data.labels[name])
         for name, kind in label_kinds(data).items()
         if kind != "id"

@@ -49,6 +49,12 @@ class InspectorPane(Pane):
         self.table.header.sectionClicked.connect(self._sort)
         self.table.rows_picked.connect(self._point_out)
         self.remove = Button("Remove", "Take the placed file off the map.", self._remove)
+        self.leave_out = Button(
+            "Leave out",
+            "Start a fresh run without the picked rows or, if none is picked, all that are listed. "
+            "Columns… puts them back.",
+            self._leave_out,
+        )
         page = QWidget()
         layout, foot = QVBoxLayout(page), QHBoxLayout()
         layout.setContentsMargins(0, 0, 0, 0)
@@ -56,6 +62,7 @@ class InspectorPane(Pane):
         foot.setContentsMargins(6, 2, 2, 2)
         foot.addWidget(self.count, 1)
         foot.addWidget(self.remove)
+        foot.addWidget(self.leave_out)
         layout.addWidget(self.table, 1)
         layout.addLayout(foot)
         self.setWidget(page)
@@ -97,6 +104,11 @@ class InspectorPane(Pane):
         if self.display and self._listing:
             self._segmenting.export_listed(self.display.frame, self._listing, self.state.choices)
 
+    def _leave_out(self, _: bool) -> None:
+        if self.display and self._listing:
+            picked, choices = self.table.picked_rows(), self.state.choices
+            self._segmenting.leave_out(self.display.frame, self._listing, picked, choices)
+
     def refresh(self, display: Display) -> None:
         frame, choices = display.frame, self.state.choices
         listing = frame.listing
@@ -109,6 +121,8 @@ class InspectorPane(Pane):
         self.kind.offer(kinds, listing.kind if listing else choices.listed)
         self.remove.setVisible(listing is not None and listing.kind == "placed")
         self.export.setEnabled(listing is not None and len(listing.lines) > 0)
+        of_rows = listing is not None and listing.kind in ("rows", "odd") and len(listing.lines) > 0
+        self.leave_out.setVisible(of_rows and not frame.data.image)
         self.table.setEnabled(listing is not None)
         if listing is None:
             self._listing = None

@@ -110,7 +110,11 @@ class Analysis:
             border = keep("border", (clusters, pair), segmentation.explain, *pair, tree)
         return ClusterReport(
             segmentation,
-            keep("profile", (clusters, data), Profile.of, *members, data),
+            keep(
+                "profile",
+                (clusters, data),
+                lambda: Profile.of(*members, self.run.prepared.without_outliers()),
+            ),
             kinds,
             None if compared is None else label(compared),
             [label(name) for name in groupings if choices.cluster_page == "profile"],

@@ -190,7 +190,7 @@ def units_listing(map: Map, data: Dataset, measured: Measured | None) -> Listing
             fields.append(_named(segmentation, segmentation.clusters.of_units))
         fields.append(Field("Hits", measured.hits))
     # To the data's precision: a weight of −5.71e-21 among values of 0 to 16 is 0.
-    sample = spread_sample(data.values, 256).astype(float)
+    sample = map.transform.warping.without_far(spread_sample(data.values, 256)).astype(float)
     ranges = np.nan_to_num(np.fmax.reduce(sample) - np.fmin.reduce(sample))
     ranges = np.fmax(ranges, np.ptp(map.weights, axis=0))
     ranges = np.where(ranges > 1e-9 * map.scale, ranges, map.scale)

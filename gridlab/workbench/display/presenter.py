@@ -62,7 +62,7 @@ class Presenter:
         if measured and (label := choices.unit_labels) and label in run.data.labels:
             texts = keep("texts", (measured, label), unit_texts, label, measured)
         grid_geometry(state.lattice)  # also kept ready for the window
-        form = keep("form", run.data, RowForm.of, run.data)
+        form = keep("form", run.data, lambda: RowForm.of(run.prepared.without_outliers()))
         colours, tree = self._colouring(choices, map, measured), None
         if choices.tree and has_tree(run.data):
             tree = keep("tree", run.data, row_tree, run.prepared.rows.values)

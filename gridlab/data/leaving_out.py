@@ -41,12 +41,12 @@ def without(data: Dataset, condition: str | None, numbers: list[int], fewest: in
         if (last := max(numbers)) > data.row_numbers[-1] and not data.left_out:
             raise GridlabError(f"There is no row {last:,}: the last is {data.row_numbers[-1]:,}.")
         listed = shorten(", ".join(map(str, numbers[:40])), 100)
-        told.append(f"{_rows(dropped)}, chosen by number: {listed}.")
+        told.append(f"{_rows(dropped)}, excluded by number: {listed}.")
     if condition:
         # A label comes last, so that a column of categories is compared by its words.
         columns = dict(zip(data.features, data.values.T, strict=True)) | data.labels
         met = matching_rows(condition, columns)
-        told.append(f"{_rows(met)}, where {shorten(condition, 200)}.")
+        told.append(f"{_rows(met)}, excluded by the condition {shorten(condition, 200)}.")
         dropped |= met
     if np.count_nonzero(~dropped) < fewest:
         raise GridlabError(f"That leaves out {_rows(dropped)} of {len(dropped):,}: too few remain.")

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import tifffile
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QLineEdit
@@ -157,3 +158,19 @@ def test_selected_rows_are_left_out_and_put_back(user, soil):
     user.click(columns_again(user).rows.put_back)
     user.click(user.preview().open_button)
     assert len(user.frame.data.values) == 200
+
+
+def test_an_example_and_an_image_that_has_moved_can_be_prepared(user, tmp_path):
+    pixels = np.random.default_rng(0).integers(1, 200, (20, 20, 3), dtype=np.uint8)
+    tifffile.imwrite(path := tmp_path / "scene.tif", pixels)
+    user.pick(user.window.experiment.source, "Example: iris")
+    for rows in (150, 400):
+        dialog = columns_again(user)
+        click_cell(user, dialog, 1)
+        user.click(dialog.buttons.curves["log"])
+        user.click(user.preview().open_button)
+        assert list(user.frame.map.transform.warping.curves) == [1]
+        assert len(user.frame.data.values) == rows
+        if rows == 150:
+            user.open(path)
+            path.unlink()

@@ -82,8 +82,7 @@ class Projection:
                     titles[axis] += f" ({column.curve} scale)"
             elif kind == "label":
                 titles[axis], labels[axis] = name, LabelAxis.of(data.labels[name], axis)
-        # Two coordinates on their own keep their true proportion.
-        if len(axes) == 3 or sum(label.ticks is None for label in labels.values()) < 2:
+        if len(axes) == 3:  # in the plane, two coordinates keep their true proportion
             for axis, label in labels.items():
                 span = np.fmax.reduce(label.places) - np.fmin.reduce(label.places)
                 units[axis] = span / 4 if span > 0 else 1
@@ -93,6 +92,13 @@ class Projection:
     def whole(self) -> bool:
         """Whether the two axes are the whole input space, so that cells are true."""
         return self.matrix.shape == (2, 2) and bool(self.matrix.any(axis=1).all())
+
+    @property
+    def comparable(self) -> bool:
+        """Whether lengths on the axes can be compared: all are the input's, or coordinates."""
+        if self.labels:
+            return sum(label.ticks is None for label in self.labels.values()) == len(self.axes)
+        return _SPREAD not in self.axes
 
     @property
     def in_file_units(self) -> bool:

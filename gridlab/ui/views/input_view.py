@@ -83,8 +83,7 @@ class InputView(PointableView):
             self.box.setAspectLocked(True, 1)
         else:
             true_shape = (
-                1 / _MOST_STRETCH < spans[0] / spans[1] < _MOST_STRETCH
-                and len(frame.data.features) > 1
+                1 / _MOST_STRETCH < spans[0] / spans[1] < _MOST_STRETCH and projection.comparable
             )
             self.box.setAspectLocked(bool(true_shape), projection.units[1] / projection.units[0])
         self.fit()

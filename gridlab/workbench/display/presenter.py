@@ -65,7 +65,7 @@ class Presenter:
         form = keep("form", run.data, lambda: RowForm.of(run.prepared.without_outliers()))
         colours, tree = self._colouring(choices, map, measured), None
         if choices.tree and has_tree(run.data):
-            tree = keep("tree", run.data, row_tree, run.prepared.rows.values)
+            tree = keep("tree", run.prepared, lambda: row_tree(map.scaled(run.data.values)))
         return Frame(
             run=run,
             title=title(run),

@@ -83,6 +83,8 @@ def latest_step(run: Run) -> Step:
     state, segment = run.state, run.segment
     if segment.edit and state is segment.states[0]:
         return Step("Changed", "The run goes on from this change. Edit ▸ Undo takes it back.")
+    if run.imported and run.map is run.imported:
+        return Step("Start", "This map was given, not trained here. Play trains it further.")
     if run.finished:
         seen = f"{count(state.moment.epoch, 'epoch')} and {count(state.samples, 'sample')}"
         return Step("Finished", f"It took {seen}. The timeline goes back to any of them.")

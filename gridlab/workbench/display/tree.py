@@ -23,6 +23,7 @@ def row_tree(values: np.ndarray) -> RowTree:
     from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree, shortest_path
     from scipy.spatial.distance import cdist
 
+    values = np.nan_to_num(values)  # what a column's transform cannot take counts as its mean
     distances = cdist(values, values)
     # To scipy a length of 0 is no edge. Adding the same to all leaves the tree as it is.
     tree = minimum_spanning_tree(distances + (distances.max() or 1))

@@ -9,6 +9,7 @@ from gridlab.data.components import principal_components, spread_sample
 from gridlab.lab.colours import category_colours, position_colours
 from gridlab.lab.papers.gallery import Entry, entries
 from gridlab.lab.papers.reproduction import result_of
+from gridlab.maps.lattice import Grid
 
 FOLDER = Path(__file__).parents[1] / "resources" / "gallery"
 SIZE = 192
@@ -27,7 +28,7 @@ def thumbnail(entry: Entry) -> Image.Image:
 
     rows, units = spread_sample(data.values, 8000), map.weights
     colours = [_MAP] * len(units)
-    if len(data.features) > 2 and entry.view:
+    if len(data.features) > 2 and isinstance(map.lattice, Grid):
         # The entry is about the shape of the grid.
         rows, units = rows[:0, :2], map.positions
         colours = [tuple(each) for each in category_colours(len(units))[map.lattice.parts]]

@@ -47,7 +47,7 @@ class IggSettings(TrainingSettings):
         ge=0,
     )
     disconnect: float = setting(
-        2.7,
+        2.3,
         "Disconnect above",
         "Connected units whose weights are farther than this are cut.",
         when=_PAPER,
@@ -68,10 +68,11 @@ class IggSettings(TrainingSettings):
     sigma_end: float | None = sigma_setting(
         None, "end", "each epoch. Automatic: 0.4, or 0.35 under the paper's rule.", MAX_IGG_SIGMA
     )
-    epsilon_start: float = epsilon_setting(0.15, "start", "each epoch.")
+    epsilon_start: float = epsilon_setting(0.08, "start", "each epoch.")
     epsilon_end: float = epsilon_setting(0.02, "end", "each epoch.")
+    # Under the paper's rule, a small grid that learns much more than this in an epoch twists.
     samples_per_unit: int = setting(
-        60,
+        100,
         "Samples a unit",
         "An epoch presents this many samples a unit.",
         advanced=True,
@@ -79,7 +80,7 @@ class IggSettings(TrainingSettings):
         le=100_000,
     )
     least_samples: int = setting(
-        1500, "Least samples", "No epoch presents fewer samples.", advanced=True, ge=1, le=10**9
+        400, "Least samples", "No epoch presents fewer samples.", advanced=True, ge=1, le=10**9
     )
     settling_epochs: int = setting(
         5,

@@ -31,7 +31,7 @@ def test_the_neighbourhood_runs_along_connections_and_the_error_restarts():
         state.weights,
         reference.steps(state.lattice.connections, state.lattice.units),
         np.geomspace(1, 0.35, count),
-        np.geomspace(0.15, 0.02, count),
+        np.geomspace(0.08, 0.02, count),
     )
     organised = trainer.run(state, Moment(25, count))
     np.testing.assert_allclose(organised.weights, weights, atol=1e-5)

@@ -63,6 +63,32 @@ def _imbalance(result: Result, without: str | None) -> float:
     return max(sizes) / min(sizes) if min(sizes) else np.inf
 
 
+def _misordered(result: Result, centre: str | None) -> float:
+    """The regions round the centre whose two neighbours on the grid are not those in the data."""
+    map, regions = result.measurement.map, _region_units(result)
+    if not all(units.size for units in regions.values()):
+        return np.nan
+    middle, sides = regions.pop(centre or ""), []
+    for places in (map.positions, map.weights):
+        offsets = [
+            places[units].mean(axis=0) - places[middle].mean(axis=0) for units in regions.values()
+        ]
+        ring = np.argsort([np.arctan2(y, x) for x, y in offsets])
+        beside = np.column_stack([np.roll(ring, 1), np.roll(ring, -1)])
+        sides.append(np.sort(beside[np.argsort(ring)]))
+    return int(np.count_nonzero((sides[0] != sides[1]).any(axis=1)))
+
+
+def _holes(result: Result) -> float:
+    """The grid's loops that do not go round a single square."""
+    lattice = result.measurement.map.lattice
+    ends = lattice.positions[lattice.connections]
+    # A connection is named by twice its midpoint, and a square has four of those around it.
+    sides = {tuple(each) for each in ends.sum(axis=1).tolist()}
+    squares = sum({(x - 1, y + 1), (x + 1, y + 1), (x, y + 2)} <= sides for x, y in sides if x % 2)
+    return _loops(result) - squares
+
+
 def _strays(result: Result, region: str | None) -> float:
     """The rows that keep a region from being one part: its own outside, and others inside."""
     part = result.measurement.map.lattice.parts[result.winners]
@@ -97,6 +123,8 @@ CHECKS: dict[str, Callable[[Result, str | None], float]] = {
     "in_empty_space": lambda result, _: int(result.in_empty_space.sum()),
     "loops": lambda result, _: _loops(result),
     "tree_correlation": lambda result, _: _tree_correlation(result),
+    "holes": lambda result, _: _holes(result),
     "imbalance": _imbalance,
+    "misordered": _misordered,
     "strays": _strays,
 }

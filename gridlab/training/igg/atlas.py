@@ -13,10 +13,11 @@ from gridlab.maps.lattice import Grid
 from gridlab.training.igg import growth
 from gridlab.training.igg.arranging import arranged
 from gridlab.training.igg.cells import covers
+from gridlab.training.igg.parting import parts_of
 from gridlab.training.training_set import TrainingSet
-from gridlab.training.unfolding.chart import MOST_LANDMARKS, Chart, charted_rows
+from gridlab.training.unfolding.chart import Chart, charted_rows
 from gridlab.training.unfolding.flattening import plane
-from gridlab.training.unfolding.landmarks import fullest_rows, norms
+from gridlab.training.unfolding.landmarks import MOST_LANDMARKS, fullest_rows, norms
 
 _LINKING_ROWS = 4000  # that tell which sides of two parts face each other
 _FEWEST_LANDMARKS = 60  # that a cluster is allowed, however small its share of the rows
@@ -46,8 +47,9 @@ class Atlas:
     @classmethod
     def _surveyed(cls, rows: TrainingSet, rng: np.random.Generator) -> "Atlas":
         values = charted_rows(rows.values)
-        labels = _clusters(rows, values)
-        members = [fullest_rows(values[labels == label]) for label in np.unique(labels)]
+        labels = parts_of(rows, values, rng)
+        members = [values[labels == label] for label in np.unique(labels)]
+        members = [each[fullest_rows(each)] for each in members]
         view = plane(np.nan_to_num(np.vstack(members)))
         view /= np.median(norms(view)) or 1
         views = np.split(view, np.cumsum([len(each) for each in members])[:-1])
@@ -105,15 +107,6 @@ class Atlas:
             pairs = growth.neighbour_pairs(Grid(positions, np.empty((0, 2), int)))
             layouts.append(Layout(Grid(positions, pairs), weights))
         return layouts
-
-
-def _clusters(rows: TrainingSet, values: np.ndarray) -> np.ndarray:
-    """The cluster of each of `values`: that of the nearest row that was clustered."""
-    labels, sample = rows.hierarchy.labels(), rows.hierarchy.sample
-    if not labels.any():
-        return np.zeros(len(values), int)
-    points = sample.placed(values if sample.axes is None else np.nan_to_num(values))
-    return labels[nearest_units(points, sample.points, 1)[:, 0]]
 
 
 def _known(cells: np.ndarray, means: np.ndarray) -> np.ndarray:

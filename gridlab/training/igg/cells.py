@@ -7,8 +7,9 @@ import numpy as np
 from gridlab.kernels.layout import fullest_cells
 
 _COHESION = 0.12  # what a side that is shared with other cells is worth, in full cells
-_RAGGED = 0.1  # what a side on the border costs, likewise
+_RAGGED = 0.1  # what a side on the border costs, likewise; a corner costs two
 _STRETCH = 0.1  # a side of a cell may be about this much longer or shorter than the usual one
+_OBLONG = 0.1  # what cells that are not square cost, by the logarithm of their proportions
 _WIDEST = 2048  # cells across a table
 
 
@@ -27,10 +28,12 @@ def _cover(places: np.ndarray, count: int, size: np.ndarray, shift: np.ndarray) 
     fill = np.bincount(at, minlength=height * width).reshape(height, width) * (count / len(at))
     taken = fullest_cells(fill, count, _COHESION)
     border = np.count_nonzero(np.diff(taken, axis=0)) + np.count_nonzero(np.diff(taken, axis=1))
+    corners = np.count_nonzero(np.diff(np.diff(taken, axis=0), axis=1))
     # The share of the grains that units hold, if none takes more than its due.
-    score = np.minimum(fill[taken], 1).sum() - _RAGGED * border
+    score = np.minimum(fill[taken], 1).sum() - _RAGGED * (border + 2 * corners)
     numbers = np.where(taken.ravel(), taken.cumsum() - 1, -1)
-    return Cover(np.argwhere(taken), numbers[at], score / count)
+    oblong = abs(np.log(size[0] / size[1]))
+    return Cover(np.argwhere(taken), numbers[at], score / count - _OBLONG * oblong)
 
 
 def _usual_size(places: np.ndarray, count: int) -> float:

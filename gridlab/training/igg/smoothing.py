@@ -19,8 +19,8 @@ from gridlab.training.unfolding.landmarks import filled, sums_by
 _ROWS_A_UNIT = 200
 _FEWEST_ROWS_A_UNIT = 16  # however many the features
 _MOST_VALUES = 1 << 19
-_SOFTNESS = 0.35  # of the race for second place, in squared steps between units
-_MENDING = 1.5  # the pull of a row in a dead heat, where that of a row on its winner is 1
+_SOFTNESS = 0.5  # of the race for second place, in squared steps between units
+_MENDING = 2  # the pull of a row in a dead heat, where that of a row on its winner is 1
 
 
 @lru_cache(maxsize=2)

@@ -30,7 +30,8 @@ _USUAL_GROWTH = 1.8  # units an epoch by the paper's rule, for telling how long 
 # A grid is laid out anew when so many times more rows speak against it than against a new layout.
 _WORSE = 1.5
 _CALMING = 0.25  # ε's factor with each epoch after the last layout, so that smoothing lasts
-_STIFFNESS = 2  # smoothing undoes its own shrinking, and so bears this many times σ at the end
+# Smoothing undoes its own shrinking, and so bears this many times the last σ. A solid needs more.
+_STIFFNESS, _SOLID_STIFFNESS = 2, 2.3
 _STRIDES = np.linspace(0.7, 0.15, 8)  # of the batch steps that smooth
 
 
@@ -62,11 +63,6 @@ def _schedule(settings: IggSettings, start: int, samples: int, memory: Growth) -
     calming = _CALMING ** min(memory.calm_epochs + 1, 4) if memory.laid_out_for else 1
     epsilon = (calming * settings.epsilon_start, calming * settings.epsilon_end)
     return Schedule(start, start + samples - 1, (settings.sigma_start, settings.sigma_end), epsilon)
-
-
-def _smoothing_sigma(settings: IggSettings) -> float:
-    assert settings.sigma_end
-    return _STIFFNESS * settings.sigma_end
 
 
 def _in_words(flaws: Flaws) -> str:
@@ -221,10 +217,18 @@ class IggTrainer(Trainer[IggSettings]):
             events=Events(error_unit=unit, grown=grown, why=why),
         )
 
+    def _smoothing_sigma(self, settings: IggSettings) -> float:
+        assert settings.sigma_end
+        solid = Atlas.of(self.rows, settings.seed).solid
+        return settings.sigma_end * (_SOLID_STIFFNESS if solid else _STIFFNESS)
+
     def _smooth(self, state: IggState) -> IggState:
         grid = state.lattice
         assert isinstance(grid, Grid)
-        smoother, sigma = Smoother(self.rows.values, grid.units), _smoothing_sigma(state.settings)
+        smoother, sigma = (
+            Smoother(self.rows.values, grid.units),
+            self._smoothing_sigma(state.settings),
+        )
         return replace(
             state,
             weights=smoother.smoothed(grid, state.weights, sigma, _STRIDES, mend=True),
@@ -263,7 +267,9 @@ class IggTrainer(Trainer[IggSettings]):
             layout = laying_out.rough(atlas, units, rng)
         else:
             smoother = Smoother(self.rows.values, units)
-            layout = laying_out.careful(atlas, units, smoother, _smoothing_sigma(settings), rng)
+            layout = laying_out.careful(
+                atlas, units, smoother, self._smoothing_sigma(settings), rng
+            )
         grid, weights = laying_out.renumbered(layout, state.weights)
         cut_open = any(chart.cut for chart in atlas.charts)
         memory = replace(

@@ -8,14 +8,12 @@ import numpy as np
 from gridlab.data.components import spread_sample
 from gridlab.training.unfolding.flattening import Flat, flattened, plane, spreads
 from gridlab.training.unfolding.landmarks import (
+    MOST_LANDMARKS,
     Landmarks,
     norms,
     sums_by,
 )
 
-MOST_LANDMARKS = 500
-_ROWS_A_LANDMARK = 10
-_FEWEST_LANDMARKS = 40
 _GRAINS_A_UNIT = 24
 _NEIGHBOURS = 8
 _BLUR = 0.4  # in links
@@ -52,8 +50,7 @@ class Chart:
         view: np.ndarray | None = None,
     ) -> "Chart":
         """The chart lies like `view`, a picture of the same rows, as nearly as it can."""
-        count = min(max(len(values) // _ROWS_A_LANDMARK, _FEWEST_LANDMARKS), most, len(values))
-        landmarks = Landmarks.of(values, count, rng)
+        landmarks = Landmarks.of(values, rng, most)
         if len(landmarks.points) < 4:
             places, cut, solid = plane(landmarks.rows), False, False
         else:

@@ -43,7 +43,7 @@ def spreads(landmarks: Landmarks, links: np.ndarray) -> np.ndarray:
     return sums_by(links.ravel(), products.repeat(2, axis=0), count).reshape(count, features, -1)
 
 
-def _dimension(landmarks: Landmarks) -> int:
+def dimension(landmarks: Landmarks) -> int:
     """1 for a curve, 2 for a surface, and more for a solid."""
     variances = np.linalg.eigvalsh(spreads(landmarks, landmarks.links))
     shares = variances / (variances.sum(axis=1, keepdims=True) + 1e-300)
@@ -133,8 +133,8 @@ def _evened(places: np.ndarray, landmarks: Landmarks) -> np.ndarray:
 def flattened(landmarks: Landmarks, rng: np.random.Generator) -> Flat:
     """The best of a few layouts, with links about 1 long. A closed surface is cut open."""
     graph = _Graph(landmarks, landmarks.links)
-    if (dimension := _dimension(landmarks)) != 2:
-        return Flat(graph.by_paths(rng), graph.links, solid=dimension > 2)
+    if (dimensions := dimension(landmarks)) != 2:
+        return Flat(graph.by_paths(rng), graph.links, solid=dimensions > 2)
     best = graph.straightened(plane(landmarks.points))
     for _ in range(3):
         if best.flaw > _FLAT:

@@ -10,6 +10,9 @@ from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.nearest import group_rows, nearest_units
 from gridlab.maps.pairs import pair_keys, pairs_of, unique_pairs
 
+MOST_LANDMARKS = 500
+_FEWEST_LANDMARKS = 40
+_ROWS_A_LANDMARK = 10
 _MOST_FEATURES = 24  # beyond, the leading principal components stand in
 _ROUNDS = 6  # of k-means
 _FULL_ROWS = 2000  # so many rows are enough, and those with more gaps are left out
@@ -21,10 +24,9 @@ _BLURS = 6
 
 
 def fullest_rows(values: np.ndarray) -> np.ndarray:
-    """The rows with the fewest gaps. A row that cannot fix its place would invent links."""
+    """A mask of the rows with the fewest gaps. One that cannot fix its place invents links."""
     gaps = np.isnan(values).sum(axis=1)
-    allowed = np.sort(gaps)[min(len(values) // 4, _FULL_ROWS)]
-    return values[gaps <= allowed] if gaps.max() > allowed else values
+    return gaps <= np.sort(gaps)[min(len(values) // 4, _FULL_ROWS)]
 
 
 def sums_by(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
@@ -79,7 +81,10 @@ class Landmarks:
     nearest: np.ndarray  # each row's two nearest landmarks
 
     @classmethod
-    def of(cls, values: np.ndarray, count: int, rng: np.random.Generator) -> "Landmarks":
+    def of(
+        cls, values: np.ndarray, rng: np.random.Generator, most: int = MOST_LANDMARKS
+    ) -> "Landmarks":
+        count = min(max(len(values) // _ROWS_A_LANDMARK, _FEWEST_LANDMARKS), most, len(values))
         if values.shape[1] > _MOST_FEATURES:
             mean, axes, *_ = principal_components(values, _MOST_FEATURES)
             centred = np.nan_to_num(values - mean.astype(np.float32))
@@ -89,15 +94,21 @@ class Landmarks:
         return cls(filled(values, points, nearest[:, 0]), points, nearest)
 
     @cached_property
-    def links(self) -> np.ndarray:
-        """The Hebbian links that span no gap, and the shortest others that join all into one."""
+    def witnessed(self) -> tuple[np.ndarray, np.ndarray]:
+        """The Hebbian links that span no gap, and how many rows lie near the middle of each."""
         count = len(self.points)
         first, second = self.points[self.nearest.T]
         margins = norms(self.rows - second) ** 2 - norms(self.rows - first) ** 2
         close = margins <= _WIDEST_GAP * norms(first - second) ** 2
         far = np.minimum(_FAR * self.reach, _FAR**2 * np.median(self.reach))
         close &= norms(self.rows - second) <= far[self.nearest[:, 0]]
-        links = pairs_of(np.unique(pair_keys(self.nearest[close], count)), count)
+        keys, strengths = np.unique(pair_keys(self.nearest[close], count), return_counts=True)
+        return pairs_of(keys, count), strengths
+
+    @cached_property
+    def links(self) -> np.ndarray:
+        """Those, and the shortest other links that join all the landmarks into one piece."""
+        count, links = len(self.points), self.witnessed[0]
         while (parts := connected_parts(links, count)).any():
             apart = np.where(parts[:, None] == parts, np.inf, self.distances)
             order = np.argsort(apart.min(axis=1), kind="stable")

@@ -10,7 +10,8 @@ from gridlab.training.unfolding.landmarks import fullest_rows
 
 def chart_of(values: np.ndarray, seed: int) -> Chart:
     """One chart of all the rows, whatever their clusters."""
-    return Chart.of(fullest_rows(charted_rows(values)), np.random.default_rng(seed))
+    values = charted_rows(values)
+    return Chart.of(values[fullest_rows(values)], np.random.default_rng(seed))
 
 
 def unfolded_shape(chart: Chart, units: int) -> tuple[int, int]:

@@ -30,7 +30,7 @@ def thumbnail(entry: Entry) -> Image.Image:
     colours = [_MAP] * len(units)
     if len(data.features) > 2 and isinstance(map.lattice, Grid):
         # The entry is about the shape of the grid.
-        rows, units = rows[:0, :2], map.positions
+        rows, units = rows[:0, :2], map.positions[:, ::-1] * (1, -1)
         colours = [tuple(each) for each in category_colours(len(units))[map.lattice.parts]]
     elif len(data.features) > 2:
         mean, axes, *_ = principal_components(rows, 2)

@@ -1,7 +1,7 @@
 """An atlas: a chart of each cluster of the rows, and grids that are laid over them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -50,7 +50,8 @@ class Atlas:
         labels = parts_of(rows, values, rng)
         members = [values[labels == label] for label in np.unique(labels)]
         members = [each[fullest_rows(each)] for each in members]
-        view = plane(np.nan_to_num(np.vstack(members)))
+        # A grid is drawn by row and column: the first axis runs right, and the second up.
+        view = plane(np.nan_to_num(np.vstack(members)))[:, ::-1] * (-1, 1)
         view /= np.median(norms(view)) or 1
         views = np.split(view, np.cumsum([len(each) for each in members])[:-1])
         hits = np.unique(labels, return_counts=True)[1]
@@ -58,6 +59,9 @@ class Atlas:
         for own, seen, share in zip(members, views, hits / hits.sum(), strict=True):
             most = max(round(MOST_LANDMARKS * math.sqrt(share)), _FEWEST_LANDMARKS)
             charts.append(Chart.of(own, rng, most, seen))
+        height, width = charts[0].places.std(axis=0)
+        if len(charts) == 1 and values.shape[1] > 2 and height > width:  # screens are wide
+            charts[0] = replace(charts[0], places=charts[0].places[:, ::-1] * (-1, 1))
         # A chart's masses count its own rows, and those with many gaps were left out.
         claims = np.array(
             [

@@ -104,6 +104,9 @@ DISTRIBUTIONS = {
         ("centre", "arm 1", "arm 2", "arm 3", "arm 4"),
     ),
     "ring": Distribution("Ring", _XY, _ring),
+    "disc": _manifold("Disc", _XY, manifolds.disc),
+    "ell": _manifold("L", _XY, manifolds.ell),
+    "plate": _manifold("Plate with holes", _XY, manifolds.plate),
     "blobs": Distribution("Blobs", _XY, _blobs, ("blob 1", "blob 2", "blob 3", "blob 4")),
     "strip": Distribution("Strip, 1 × 0.1", _XY, partial(_boxes, [[(0, 1), (0, 0.1)]])),
     "noisy-curve": Distribution(
@@ -117,6 +120,8 @@ DISTRIBUTIONS = {
     "logistic-twice-3.95": _logistic(3.95, 2),
     "helix": _manifold("Helix", _XYZ, manifolds.helix),
     "swiss-roll": _manifold("Swiss roll", _XYZ, manifolds.swiss_roll),
+    "s-curve": _manifold("S-curve", _XYZ, manifolds.s_curve),
+    "tube": _manifold("Tube", _XYZ, manifolds.tube),
     "sphere": _manifold("Sphere", _XYZ, manifolds.sphere),
     "torus": _manifold("Torus", _XYZ, manifolds.torus),
     "helix-10d": _in_ten_dimensions("Helix", manifolds.helix),

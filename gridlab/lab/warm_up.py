@@ -30,12 +30,12 @@ def warm_up() -> Iterator[str]:
     """Compile everything, yielding the name of each stage once it is done."""
     # Enough rows, clusters and units that no kernel is passed over as needless.
     values = generate("blobs", 1000).values
-    run = _trained(values, IggSettings(rule="paper", max_units=64))
+    run = _trained(values, IggSettings(max_units=64))
     yield STAGES[0]
     run.measure()
     run.clusters()
     yield STAGES[1]
-    values = values.astype(np.float64)
+    values = generate("horseshoe", 1000).values.astype(np.float64)  # a curve has to be unfolded
     values[0, 0] = np.nan
     for settings in (IggSettings(max_units=9), SomSettings(shape=(8, 8), method="batch")):
         run = _trained(values, settings)

@@ -33,10 +33,8 @@ _RECENT = 10
 
 
 def opening_session() -> Session:
-    """The growth of Blackmore and Miikkulainen's Fig. 3, ready for Play."""
-    return Session.start(
-        generate("cross"), Experiment(training=IggSettings(rule="paper", max_units=100))
-    )
+    """The cross of Blackmore and Miikkulainen's Fig. 3, ready for Play."""
+    return Session.start(generate("cross"), Experiment(training=IggSettings(max_units=100)))
 
 
 def recent_files() -> list[list[Path]]:

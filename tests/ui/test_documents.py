@@ -132,6 +132,7 @@ def test_the_data_file_is_never_overwritten(user, tmp_path):
 
 
 def test_views_are_saved_as_png_and_svg_and_the_run_as_gif(user, tmp_path):
+    user.set(rule="paper")
     user.seek(6)
     for pane in user.window.panes:
         for suffix in (".png", ".svg") if pane.picture and not pane.isHidden() else ():
@@ -154,6 +155,7 @@ def test_views_are_saved_as_png_and_svg_and_the_run_as_gif(user, tmp_path):
 
 
 def test_the_copied_command_and_script_reproduce_the_run(user, tmp_path):
+    user.set(rule="paper")
     user.seek(3)
     user.set(connect=1.1)
     user.seek(7)

@@ -39,7 +39,7 @@ def test_an_epoch_of_the_papers_rule_is_explained_phase_by_phase(user):
 
 
 def test_a_finished_map_has_none_of_its_last_steps_marks(user):
-    user.set(rule="paper", max_units=30, settling_epochs=1)
+    user.set(rule="paper", max_units=32, settling_epochs=1)
     user.press("Run to End")
     assert user.frame.state.events.joined
     assert not user.frame.events.joined

@@ -11,11 +11,22 @@ from gridlab.training.state import Phase
 from tests.ui.user import Key, write_table
 
 
+def test_the_opening_run_is_laid_out_anew_and_ends_preserved(user):
+    while user.frame.phase is not Phase.LAY_OUT:
+        user.press("Step Phase")
+    user.press("Step Phase")
+    assert user.frame.events.moved and "laid out anew" in user.frame.events.why
+    user.press("Run to End")
+    assert "laid out" in {mark.kind for mark in user.display.progress.marks}
+    assert "Preserved" in user.window.phi.report.text.toPlainText()
+
+
 def test_igg_grows_on_the_cross_phase_by_phase(user):
+    user.set(rule="paper")
     assert (user.frame.data.name, len(user.frame.points)) == ("Cross", 4)
     user.press("Step Phase")
     error_unit = user.frame.events.error_unit
-    assert (user.frame.phase, user.frame.state.samples) == (Phase.GROW, 1500)
+    assert (user.frame.phase, user.frame.state.samples) == (Phase.GROW, 400)
     user.press("Step Phase")
     assert user.frame.events.grown == (4, 5)
     assert {(error_unit, 4), (error_unit, 5)} <= set(
@@ -161,6 +172,7 @@ def test_a_fresh_start_says_so_and_keeps_the_earlier_run(user):
     ],
 )
 def test_an_impossible_setting_is_named_and_changes_nothing(user, setting, cause):
+    user.set(rule="paper")
     user.seek(2)
     frame, texts = user.frame, [user.setting(name).text() for name in setting]
     user.set(**setting)

@@ -22,6 +22,7 @@ _ONLINE_ONLY = ("epochs", "guided", "epsilon_start", "epsilon_end")
 _LARGE_RUN = 5e9
 _FIRST_SIDE = 9  # the most that the coarsest lattice has
 _MOST_LEVELS = 16
+_LEAST_UNFOLDED = 400  # units of the coarsest lattice
 
 
 class SomSettings(TrainingSettings):
@@ -32,7 +33,8 @@ class SomSettings(TrainingSettings):
         None,
         "Shape",
         "Units along each axis of the lattice A: 100 is a chain, 16x16 a sheet, 7x6x6 a block. "
-        "Automatic: a square of about 5√rows units, at most 1,024.",
+        "Automatic: about 5√rows units, at most 1,024, as a square or, from an unfolded start, "
+        "in the data's proportions.",
         fresh=True,
     )
     lattice: Literal["rectangular", "hexagonal"] = setting(
@@ -69,21 +71,24 @@ class SomSettings(TrainingSettings):
         "σ goes back up and stays there. A late rise makes the run a little longer.",
     )
     seed: int = seed_setting()
-    start: Literal["components", "random", "flat"] = setting(
-        "components",
+    start: Literal["auto", "components", "unfolded", "random", "flat"] = setting(
+        "auto",
         "Start",
-        "The first weights w: a grid along the principal components, random rows, "
-        "or a flat grid along the first features.",
+        "The first weights w: a grid along the principal components, a sheet that is unfolded "
+        "along the data, random rows, or a flat grid along the first features. "
+        "Auto: unfolded where a small trial shows that it fits better, otherwise components.",
         fresh=True,
         advanced=True,
     )
     sigma_start: float | None = sigma_setting(
-        None, "start", "the run. Automatic: half the longest side."
+        None, "start", "the run. Automatic: half the longest side, or 1 from an unfolded start."
     )
     sigma_end: float | None = sigma_setting(
         None, "end", "the run. Automatic: 1, or less on a small map."
     )
-    epsilon_start: float | None = epsilon_setting(None, "start", "an online run. Automatic: 0.5.")
+    epsilon_start: float | None = epsilon_setting(
+        None, "start", "an online run. Automatic: 0.5, or 0.1 from an unfolded start."
+    )
     epsilon_end: float | None = epsilon_setting(None, "end", "an online run. Automatic: 0.01.")
     levels: int | None = setting(
         None,
@@ -121,10 +126,10 @@ class SomSettings(TrainingSettings):
             return parse_shape(shape)
         return shape if shape is None or hasattr(shape, "__len__") else (shape,)
 
-    @field_validator("method", mode="before")
+    @field_validator("method", "start", mode="before")
     @classmethod
-    def _read_method(cls, method: Any) -> Any:
-        return "auto" if method is None else method
+    def _read_automatic(cls, choice: Any) -> Any:
+        return "auto" if choice is None else choice
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -135,7 +140,24 @@ class SomSettings(TrainingSettings):
                 f"A run from coarse to fine has no use for {' or '.join(given)}. "
                 "Set Updates (method) to online, or change Fine epochs (fine_epochs)."
             )
+        if self.start == "unfolded" and not self.can_unfold:
+            raise GridlabError("Only a chain or a sheet that is not wrapped can start unfolded.")
         return self
+
+    @property
+    def can_unfold(self) -> bool:
+        return not self.wrapped and len(self.shape or ()) <= 2
+
+    @property
+    def axes(self) -> int:
+        """Those of the shape that have more than one unit."""
+        assert self.shape
+        return sum(side > 1 for side in self.shape)
+
+    @property
+    def scheduled(self) -> bool:
+        """Whether someone has set the course of training, which no automatic choice overrides."""
+        return bool(self._given(*_ONLINE_ONLY, "sigma_start", "sigma_end"))
 
     def _given(self, *names: str) -> list[str]:
         return [name for name in names if getattr(self, name)]
@@ -145,25 +167,27 @@ class SomSettings(TrainingSettings):
         return self.method in ("batch", COARSE_TO_FINE)
 
     def sized(self, rows: int, features: int) -> Self:
-        """These settings with the shape and the method decided."""
+        """These settings with the shape, the method and the start decided."""
         even = self.wrapped and self.lattice == "hexagonal"
         shape = self.shape or shape_for(default_units(rows), 2, even)
         method: str = self.method
         if method == "auto":
             work = _online_samples(shape, rows) * math.prod(shape) * (features + 4)
-            scheduled = self._given(*_ONLINE_ONLY, "sigma_start", "sigma_end")
-            method = "online" if scheduled or work < _LARGE_RUN else COARSE_TO_FINE
-        return self.changed(shape=shape, method=method)
+            method = "online" if self.scheduled or work < _LARGE_RUN else COARSE_TO_FINE
+        start = "components" if self.start == "auto" else self.start
+        return self.changed(shape=shape, method=method, start=start)
 
     def resolved(self, rows: int, features: int = 1) -> Self:
         """These settings with every automatic value filled in that their method uses."""
         sized = self.sized(rows, features)
         shape = sized.shape
         assert shape
+        if sized.start == "unfolded":
+            sized = sized._keeping_unfolded(shape)
         if sized.method == COARSE_TO_FINE:
             return sized._resolved_levels(shape)
-        sigma_start = self.sigma_start or max(shape) / 2
-        sigma_end = self.sigma_end or min(1.0, max(shape) / 12, sigma_start)
+        sigma_start = sized.sigma_start or max(shape) / 2
+        sigma_end = sized.sigma_end or min(1.0, max(shape) / 12, sigma_start)
         if sized.method == "batch":
             # Where σ falls faster, a batch map folds in several places at once.
             epochs = max(30, int(15 * math.log(sigma_start / sigma_end)))
@@ -173,9 +197,19 @@ class SomSettings(TrainingSettings):
             epochs=self.epochs or epochs,
             sigma_start=sigma_start,
             sigma_end=sigma_end,
-            epsilon_start=self.epsilon_start or 0.5,
+            epsilon_start=sized.epsilon_start or 0.5,
             epsilon_end=self.epsilon_end or 0.01,
         )
+
+    def _keeping_unfolded(self, shape: tuple[int, ...]) -> Self:
+        """A wide σ, or a coarse lattice, would pull a rolled-up sheet through itself."""
+        narrow = min(max(min(shape) / 10, 0.5), 1.0, self.sigma_start or 1.0)
+        end = self.sigma_end or narrow
+        kept = self.changed(sigma_start=self.sigma_start or max(end, 1.0), sigma_end=end)
+        if self.method != COARSE_TO_FINE:
+            return kept.changed(epsilon_start=self.epsilon_start or 0.1)
+        halvings = math.log(math.prod(shape) / _LEAST_UNFOLDED, 2**self.axes)
+        return kept.changed(levels=self.levels or 1 + max(int(halvings), 0))
 
     def _resolved_levels(self, shape: tuple[int, ...]) -> Self:
         side = max(shape)

@@ -124,7 +124,7 @@ def step(rows: TrainingSet, state: State[SomSettings]) -> State[SomSettings]:
     weights = batch_weights(sample, rows.gaps, winners, before, lattice, epoch.sigma)
     memory = None
     if epoch.last:
-        weights, moved = with_units_for_rare_groups(rows.values, weights)
+        weights, moved = with_units_for_rare_groups(rows.values, weights, sample, winners)
         memory = Rescued(moved)
     elif lattice.shape == state.lattice.shape and number >= _FIRST_EPOCHS:
         weights = before + _OVERSHOOT * (weights - before)

@@ -17,7 +17,9 @@ _MOST_TRIALS = 256
 _PATIENCE = 24  # groups in a row that are not tight enough
 
 
-def with_units_for_rare_groups(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, int]:
+def with_units_for_rare_groups(
+    values: np.ndarray, weights: np.ndarray, sample: np.ndarray, sample_winners: np.ndarray
+) -> tuple[np.ndarray, int]:
     """The weights, and how many of them moved: at most three, and one in a hundred more.
 
     The unit that moves is the nearest to the group, so that the map keeps its order.
@@ -27,9 +29,18 @@ def with_units_for_rare_groups(values: np.ndarray, weights: np.ndarray) -> tuple
     winners, squares = _placed(rows, weights)
     unusual = min(np.quantile(usual_squares, (0.5, 0.99)) * _FAR)
     far = max(unusual, np.sort(squares)[-_MOST_STRAYS:][0], 1e-30)
-    weights, moved = weights.copy(), np.zeros(len(weights), bool)
+    start, weights, moved = weights, weights.copy(), np.zeros(len(weights), bool)
     most = min(3 + len(weights) // 100, len(weights) // 4)
     strays, refused = squares >= far, 0
+
+    def border_rows(centre: np.ndarray, units: np.ndarray) -> float:
+        """At least about how many rows of `units` a unit at `centre` would barely win."""
+        theirs = np.flatnonzero((np.bincount(units, minlength=len(weights)) > 0)[sample_winners])
+        before = _squares(sample[theirs], start, sample_winners[theirs])
+        after = _squares_to(sample[theirs], centre)
+        seen = np.count_nonzero((after < before) & (2 * after > before))
+        return (int(seen) - 1) * len(values) / len(sample)
+
     for _ in range(_MOST_TRIALS):
         if refused == _PATIENCE or moved.sum() == most or not strays.any():
             break
@@ -42,7 +53,9 @@ def with_units_for_rare_groups(values: np.ndarray, weights: np.ndarray) -> tuple
         centre = _mean(rows[near], centre)
         after = _squares_to(rows, centre)
         won = after < squares
-        if not won.any() or not _apart(after[won] / squares[won]):
+        apart = won.any() and _apart(after[won] / squares[won])
+        # The suspects lack the rows that fit well, by which a corner of the data joins the rest.
+        if not apart or 4 * border_rows(centre, winners[won]) > near.sum():
             strays, refused = strays & ~near, refused + 1
             continue
         unit = np.where(moved, np.inf, _squares_to(weights, centre)).argmin()

@@ -16,11 +16,14 @@ from gridlab.measures.topography import topography
 from gridlab.progress import check_interrupted
 from gridlab.training.schedule import Guide, Schedule
 from gridlab.training.settings import MAX_EPOCHS
-from gridlab.training.som import coarse_to_fine, guidance
+from gridlab.training.som import coarse_to_fine, guidance, unfolded
 from gridlab.training.som_settings import COARSE_TO_FINE, SomSettings
 from gridlab.training.starts import starting_weights
 from gridlab.training.state import Events, Moment, Phase, State
 from gridlab.training.trainer import Trainer
+from gridlab.training.training_set import TrainingSet
+from gridlab.training.unfolding.chart import Chart
+from gridlab.training.unfolding.sheet import unfolded_weights
 
 SomState = State[SomSettings]
 
@@ -72,9 +75,14 @@ class SomTrainer(Trainer[SomSettings]):
 
     def start(self, settings: SomSettings, weights: np.ndarray | None = None) -> SomState:
         """Given `weights`, in the training space, stand in for those of `settings.start`."""
-        values = self.rows.values
-        if weights is not None and settings.sized(*values.shape).method == COARSE_TO_FINE:
+        if weights is None:
+            return self._started(*unfolded.decided(self.rows, settings, _trained))
+        if settings.sized(*self.rows.values.shape).method == COARSE_TO_FINE:
             settings = settings.changed(levels=1)
+        return self._started(settings, weights)
+
+    def _started(self, settings: SomSettings, source: np.ndarray | Chart | None) -> SomState:
+        values = self.rows.values
         settings = settings.resolved(*values.shape)
         assert settings.shape
         self.rows.check_room(math.prod(settings.shape))
@@ -84,8 +92,9 @@ class SomTrainer(Trainer[SomSettings]):
         else:
             lattice, length = som_lattice(settings), len(values)
             schedule = _schedule(settings, length)
-        if weights is None:
-            weights = starting_weights(values, lattice, settings.start, settings.seed)
+        if source is None:
+            source = starting_weights(values, lattice, settings.start, settings.seed)
+        weights = unfolded_weights(source, lattice.shape) if isinstance(source, Chart) else source
         return State(settings, lattice, weights, np.zeros(lattice.units), schedule, length)
 
     def phase(self, state: SomState) -> Phase:
@@ -200,3 +209,8 @@ class SomTrainer(Trainer[SomSettings]):
         if state.settings.method == COARSE_TO_FINE:
             return coarse_to_fine.prolonged(state)
         return {"epochs": min(state.moment.epoch + (state.moment.epoch + 1) // 2, MAX_EPOCHS)}
+
+
+def _trained(rows: TrainingSet, settings: SomSettings, chart: Chart | None) -> SomState:
+    trainer = SomTrainer(rows)
+    return trainer.run(trainer._started(settings, chart))

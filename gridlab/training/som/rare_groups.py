@@ -33,12 +33,12 @@ def with_units_for_rare_groups(
     most = min(3 + len(weights) // 100, len(weights) // 4)
     strays, refused = squares >= far, 0
 
-    def border_rows(centre: np.ndarray, units: np.ndarray) -> float:
-        """At least about how many rows of `units` a unit at `centre` would barely win."""
+    def rows_between(centre: np.ndarray, square: float, units: np.ndarray) -> float:
+        """At least about how many rows of `units` lie halfway to a centre that is so far."""
         theirs = np.flatnonzero((np.bincount(units, minlength=len(weights)) > 0)[sample_winners])
         before = _squares(sample[theirs], start, sample_winners[theirs])
         after = _squares_to(sample[theirs], centre)
-        seen = np.count_nonzero((after < before) & (2 * after > before))
+        seen = np.count_nonzero((after < before) & (before < np.minimum(_TIGHTER * after, square)))
         return (int(seen) - 1) * len(values) / len(sample)
 
     for _ in range(_MOST_TRIALS):
@@ -55,7 +55,7 @@ def with_units_for_rare_groups(
         won = after < squares
         apart = won.any() and _apart(after[won] / squares[won])
         # The suspects lack the rows that fit well, by which a corner of the data joins the rest.
-        if not apart or 4 * border_rows(centre, winners[won]) > near.sum():
+        if not apart or 4 * rows_between(centre, squares[seed], winners[won]) > near.sum():
             strays, refused = strays & ~near, refused + 1
             continue
         unit = np.where(moved, np.inf, _squares_to(weights, centre)).argmin()

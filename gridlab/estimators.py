@@ -130,7 +130,7 @@ class SOM(_MapEstimator):
         epochs: int | None = None,
         sigma: tuple[float, float] | None = None,
         epsilon: tuple[float, float] | None = None,
-        start: Any = "components",
+        start: Any = "auto",
         wrapped: bool = False,
         guided: bool = False,
         guide_max_age: int | None = None,

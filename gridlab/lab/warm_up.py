@@ -41,6 +41,7 @@ def warm_up() -> Iterator[str]:
         run = _trained(values, settings)
         run.measure()
         run.clusters()
+    Run.start(generate("swiss-roll", 1000), Experiment(training=SomSettings(start="unfolded")))
     if CACHE:
         (CACHE / "complete").touch()
     yield STAGES[2]

@@ -138,7 +138,8 @@ class Workbench:
         kept = {} if draw is None else dict(draw)
         if changes.get("name", kept.get("name")) != kept.get("name"):
             kept = {name: kept[name] for name in ("rows", "seed") if name in kept}
-        self.change_data(generate(**kept | changes))
+        if "name" in kept | changes:  # or a file has been opened since the setting was typed
+            self.change_data(generate(**kept | changes))
 
     def unfold(self) -> None:
         """A SOM's classic start: a tangle of random rows."""

@@ -44,4 +44,4 @@ class EntryBar(QToolBar):
     def _fit(self) -> None:
         """A toolbar does not ask its widgets how high they are at its width."""
         self.notes.setMinimumHeight(0)
-        self.notes.setFixedHeight(self.notes.heightForWidth(self.notes.width()))
+        self.notes.setFixedHeight(max(self.notes.heightForWidth(self.notes.width()), 0))

@@ -7,10 +7,10 @@ import numpy as np
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
 from gridlab.data.readable import cell_text
-from gridlab.data.readers.roles import named_like_id
+from gridlab.data.readers.roles import named_like_id, named_like_label
 
 # "id" tells rows apart and does not group them, as a date or free text does too.
-LabelKind = Literal["id", "rate", "mean", "classes"]
+LabelKind = Literal["id", "rate", "mean", "classes", "constant"]
 
 MOST_CODES = 12  # a numeric label with more values than this is a quantity
 _MOST_CLASSES = 100
@@ -27,11 +27,17 @@ def label_kind(name: str, cells: np.ndarray) -> LabelKind:
         return "id"
     if len(distinct) > MOST_CODES and named_like_id(name):
         return "id"
+    if (
+        len(distinct) <= 1 and len(set(cells.tolist()) - {""}) <= 1
+    ):  # the sample may miss a rare one
+        return "constant"
     words = {str(text).lower() for text in distinct}
     return "rate" if words & _YES and words & _NO and words <= _YES | _NO else "classes"
 
 
 def _numeric_kind(name: str, numbers: np.ndarray) -> LabelKind:
+    if (numbers == numbers[:1]).all():
+        return "constant"
     if ((numbers == 0) | (numbers == 1)).all():
         return "rate"
     sample = numbers[spread_indices(len(numbers), _LOOKED_AT)]
@@ -47,6 +53,16 @@ def _numeric_kind(name: str, numbers: np.ndarray) -> LabelKind:
 
 def label_kinds(data: Dataset) -> dict[str, LabelKind]:
     return {name: label_kind(name, cells) for name, cells in data.labels.items()}
+
+
+def groupings(kinds: dict[str, LabelKind]) -> list[str]:
+    """The labels that say something of a group of rows, with the likeliest outcome first.
+
+    That is one with a name such as "class", or else the last, where tables mostly keep it.
+    """
+    names = [name for name, kind in kinds.items() if kind not in ("id", "constant")]
+    outcome = [name for name in names if named_like_label(name)][:1] or names[-1:]
+    return list(dict.fromkeys([*outcome, *names]))
 
 
 def as_numbers(cells: np.ndarray) -> np.ndarray:

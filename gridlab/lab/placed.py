@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from gridlab.data.dataset import Dataset
-from gridlab.data.labels import as_numbers, coded, label_kinds
+from gridlab.data.labels import as_numbers, coded, groupings, label_kinds
 from gridlab.maps.map import Map
 from gridlab.measures.clustering.groups import group_means
 from gridlab.measures.links import Placement
-from gridlab.measures.odd_rows import odd_limit
+from gridlab.measures.odd_rows import Fences
 from gridlab.measures.prediction import Classifier, impute
 from gridlab.progress import check_interrupted
 
@@ -40,24 +40,33 @@ class Placed:
         return self.nearest[:, 0]
 
     @cached_property
-    def limit(self) -> float:
-        return odd_limit(self.map, self.training.errors)
+    def fences(self) -> Fences:
+        return Fences.of(self.map, self.trained.values, self.training)
 
     @cached_property
     def odd(self) -> np.ndarray:
         """Whether each row fits nowhere, by the measure of the training rows."""
-        return self.errors > self.limit
+        return self.fences.passed(self.map, self.data.values, self.winners, self.errors)
+
+    @cached_property
+    def oddest(self) -> np.ndarray:
+        """The odd rows, the largest error first."""
+        odd = np.flatnonzero(self.odd)
+        return odd[np.argsort(-self.errors[odd], kind="stable")]
 
     @cached_property
     def predictions(self) -> dict[str, np.ndarray]:
-        """By column, each of the training rows' labels that is neither an ID nor a feature."""
+        """By column, each of the training rows' labels that groups them and is no feature."""
         features = {encoding.column for encoding in self.trained.encodings}
+        kinds = label_kinds(self.trained)
         columns: dict[str, np.ndarray] = {}
-        for name, kind in label_kinds(self.trained).items():
+        for name in groupings(kinds):
             check_interrupted()
-            if kind == "mean" and name not in features:
+            if name in features:
+                continue
+            if kinds[name] == "mean":
                 columns[f"predicted_{name}"] = self._mean_nearby(name)
-            elif kind != "id" and name not in features:
+            else:
                 columns |= self._likeliest(name)
         return columns
 
@@ -85,6 +94,7 @@ class Placed:
         yield f"predicted_{name}", labels
         yield f"{name}_confidence", np.where(nowhere, np.nan, predicted.confidence)
 
+    @cached_property
     def filled(self) -> dict[str, np.ndarray]:
         """By column, the features that have a gap, with the map's values in the gaps."""
         values, features = self.data.values, self.trained.features

@@ -77,15 +77,20 @@ class Segmenting(QObject):
         change: Change,
         then: Callable[[Segmentation], object] | None = None,
         *,
-        amend: bool = False,
+        stroke: object = None,
     ) -> None:
+        """Each change of one `stroke` takes the place of the one before it."""
+
         def work(bench: Workbench, run: Run) -> Segmentation | None:
             # On a map that has moved on, the numbers that the user saw may be other segments'.
             if run.state is not frame.state:
                 return None
-            return bench.segments.edit(run, change, amend=amend)
+            return bench.segments.edit(run, change, stroke)
 
-        self._submit(frame, work, then=then)
+        key = f"stroke {id(stroke)}" if stroke else None
+        if key:
+            self._worker.cancel(key)
+        self._submit(frame, work, key=key, then=then)
 
     # Files
 
@@ -94,7 +99,7 @@ class Segmenting(QObject):
         frame: Frame,
         name: str,
         suffixes: Sequence[str],
-        write: Callable[[Workbench, Run, Path], None],
+        write: Callable[[Workbench, Run, Path], object],
     ) -> None:
         def work(path: Path, bench: Workbench, run: Run) -> Path:
             placed = bench.presenter(run).analysis.placed_file

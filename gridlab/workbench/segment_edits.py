@@ -18,6 +18,7 @@ class _Change(NamedTuple):
     state: State[Any]
     before: _Version
     after: _Version
+    stroke: object
 
 
 def _version(run: Run) -> _Version:
@@ -37,15 +38,15 @@ class SegmentEdits:
         self._undone: list[_Change] = []
 
     def edit(
-        self, run: Run, change: Callable[[Segmentation], Segmentation], *, amend: bool = False
+        self, run: Run, change: Callable[[Segmentation], Segmentation], stroke: object = None
     ) -> Segmentation:
-        """With `amend` it takes the place of the last change, as a stroke does while it grows."""
-        if amend and self.can_undo(run):
+        """As a `stroke` of the brush grows, it takes its own earlier place."""
+        if stroke and self.can_undo(run) and self._done[-1].stroke is stroke:
             self.undo(run)
         before, old = _version(run), run.segmentation()
         if (new := change(old)) is not old:
             run.adopt(new)
-            self._note(run, before)
+            self._note(run, before, stroke)
         return new
 
     def cut(self, run: Run, **settings: Any) -> None:
@@ -55,9 +56,12 @@ class SegmentEdits:
         if run.cut != before.cut:
             self._note(run, before)
 
-    def _note(self, run: Run, before: _Version) -> None:
+    def _note(self, run: Run, before: _Version, stroke: object = None) -> None:
         kept = [each for each in self._done if each.state is each.run.state]
-        self._done, self._undone = [*kept, _Change(run, run.state, before, _version(run))], []
+        self._done, self._undone = (
+            [*kept, _Change(run, run.state, before, _version(run), stroke)],
+            [],
+        )
 
     def can_undo(self, *runs: Run | None) -> bool:
         return any(_at(last, runs, last.after) for last in self._done[-1:])

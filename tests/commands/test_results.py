@@ -1,5 +1,6 @@
 """`gridlab export`, `place` and `measure`."""
 
+import html
 import json
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 from gridlab import Session
+from gridlab.cli import main
 from gridlab.data.scaling import fit_scaling
 from tests.lab.exports.helpers import saved, specimens
 
@@ -81,3 +83,21 @@ def test_an_export_of_rows_is_placed_by_the_datas_own_columns(gridlab, folder):
     first, second = (pd.read_csv(name, dtype=str) for name in ("first.csv", "second.csv"))
     assert first.unit.tolist() == second.unit.tolist()
     assert first.zip[0] == "12345"
+
+
+def test_the_command_in_a_report_repeats_it(gridlab, folder):
+    gridlab(f"{TRAIN} --n-clusters 3 --report first.html")
+    page = (folder / "first.html").read_text("utf-8")
+    command = html.unescape(page.partition("<pre>gridlab ")[2].partition("</pre>")[0])
+    gridlab(f"{command} --report second.html")
+    assert (folder / "second.html").read_text("utf-8") == page
+
+
+def test_train_does_not_replace_named_segments_and_place_counts_them(gridlab, refusal, capsys):
+    gridlab(TRAIN)
+    session = Session.load("run.gridlab")
+    session.run.adopt(session.run.segmentation().renamed(0, "Mine"))
+    session.save("run.gridlab")
+    assert "named segments" in refusal(TRAIN)
+    assert main(["place", "run.gridlab", "in.csv", "-o", "out.csv"]) == 0
+    assert ["Mine", "60", "50%"] in map(str.split, capsys.readouterr().err.splitlines())

@@ -57,6 +57,7 @@ def texts(*cells, times=1):
         ("churn", texts("Yes", "No", "", times=50), "rate"),
         ("digit", np.arange(200) % 10, "classes"),
         ("kind", texts("a", "b", times=100), "classes"),
+        ("fee", np.full(200, 3), "constant"),
         ("price", np.linspace(0, 5, 200), "mean"),
         ("age", np.arange(200) % 60 + 18, "mean"),
         ("customer_id", np.arange(200) // 2, "id"),
@@ -79,7 +80,7 @@ def test_a_label_is_a_rate_a_mean_or_its_commonest_class():
     assert told(texts("no", "yes", "no", "no", "yes", "", "yes"))[1:] == ["25%", "100%", "", "40%"]
     assert told(np.array([1.5, 2.5, NAN, 2, 7, 2, 99])) == ["Mean x", "2.0", "7.0", "2.0", "3.0"]
     classes = told(texts("a", "b", "b", "", "b", "", "a"))
-    assert classes == ["Mostly x", "b (67%)", "b (100%)", "", "b (75%)"]
+    assert classes == ["Commonest x", "b (67%)", "b (100%)", "", "b (75%)"]
 
 
 def test_one_long_label_takes_no_room_in_the_other_rows():

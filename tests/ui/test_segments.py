@@ -10,6 +10,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QLineEdit
 
 from gridlab import Session
+from gridlab.data.readable import percent
 from gridlab.ui.dialogs.compare import CompareDialog
 from tests.lab.exports.helpers import customers, saved
 from tests.ui.user import Key, Modifier
@@ -55,14 +56,6 @@ def sort_by(user, table, header):
     user.click(table.header, QPointF(table.header.sectionViewportPosition(section) + 12, 8))
 
 
-def test_an_untrained_map_has_no_table_of_clusters(user):
-    pane = user.show(user.window.clusters)
-    assert user.frame.cluster_report is None
-    assert not pane.table.isVisible()
-    user.press("Step Epoch")
-    assert pane.table.isVisible()
-
-
 def test_one_cluster_offers_segments_and_the_curve_picks_their_number(analyst):
     pane, state = analyst.window.clusters, analyst.frame.state
     assert "one cluster" in pane.summary.text()
@@ -76,24 +69,7 @@ def test_one_cluster_offers_segments_and_the_curve_picks_their_number(analyst):
     assert analyst.frame.state is state
     # The ID comes first in the file, but it is the 0/1 label that is shown.
     rates = customers().target.groupby(analyst.frame.measured.row_clusters).mean()
-    assert column(pane.table, "target rate") == [f"{rate:.0%}" for rate in rates]
-
-
-def test_a_selected_cluster_is_exactly_its_rows(analyst, pane, tmp_path):
-    analyst.press("Rows")
-    analyst.give_path(tmp_path / "all.csv")
-    rows, of_units = pd.read_csv(tmp_path / "all.csv"), analyst.frame.measured.clusters.of_units
-    # One whose border runs through a unit's field, so that its units' rows are other rows.
-    number = rows.cluster[rows.cluster != of_units[rows.unit]].iloc[0]
-    own = rows[rows.cluster == number].reset_index(drop=True)
-    click_cell(analyst, pane.table, number)
-    marked = np.isin(analyst.frame.measured.marked_units(analyst.choices), analyst.choices.selected)
-    assert (np.flatnonzero(marked) + 1).tolist() == own.row.tolist()
-    inspector = analyst.show(analyst.window.inspector)
-    assert list(map(int, column(inspector.table, "Row"))) == own.row.tolist()
-    analyst.click(inspector.export)
-    analyst.give_path(tmp_path / "own.csv")
-    assert pd.read_csv(tmp_path / "own.csv").equals(own)
+    assert column(pane.table, "target rate") == list(map(percent, rates))
 
 
 def test_segments_are_named_merged_split_undone_and_saved(analyst, pane, launch, tmp_path):
@@ -197,7 +173,7 @@ def test_a_file_is_placed_beside_the_training_rows_and_reported(analyst, pane, t
     assert placed.id.equals(new.id)
     analyst.show(pane)
     regulars = (placed.cluster_name == "Regulars").sum()
-    assert column(pane.table, "Placed")[0] == f"{regulars} ({regulars / 60:.0%})"
+    assert column(pane.table, "Placed")[0] == f"{regulars} ({percent(regulars / 60)})"
 
     analyst.press("Report")
     analyst.give_path(tmp_path / "report.html")

@@ -53,6 +53,13 @@ def _no_image(run: Run) -> str | None:
 
 
 _KINDS = (
+    Kind(
+        "report",
+        "Report",
+        "One page to hand over: the segments, the planes, the odd rows and the verdict.",
+        (".html", ".htm"),
+        write_report,
+    ),
     _table(
         "rows",
         "Rows",
@@ -90,14 +97,6 @@ _KINDS = (
     ),
     _table("phi", "Φ(k)", "The topographic function.", tables.phi_table, by_unit=False),
     _table("history", "History", "The measures over the run.", tables.history_table, by_unit=False),
-    Kind(
-        "report",
-        "Report",
-        "One page to hand over: the segments, the planes, the odd rows and the verdict.",
-        (".html", ".htm"),
-        write_report,
-        lambda run: "A report needs a trained map." if run.untrained else None,
-    ),
     Kind(
         "cod",
         "SOM_PAK codebook",

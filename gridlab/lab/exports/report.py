@@ -23,7 +23,7 @@ from gridlab.lab.placed import Placed
 from gridlab.lab.run import Run
 from gridlab.lab.segmentation import Segmentation, letters
 from gridlab.lab.snapshot import method_of
-from gridlab.measures.catalogue import MEASURES
+from gridlab.measures.catalogue import DETAILS, MEASURES, details_of, remarks_on
 from gridlab.measures.clustering.groups import group_sizes
 from gridlab.measures.clustering.profiles import Profile
 from gridlab.measures.odd_rows import why_odd
@@ -46,6 +46,8 @@ def write_report(
     """`placed` is another file's rows, to be shown beside the training rows."""
     from jinja2 import Environment, StrictUndefined
 
+    if run.untrained:
+        raise GridlabError("A report needs a trained map.")
     topography, segmentation = run.topography(), run.segmentation()
     profile, labels = profiles_of(run, segmentation)
     report(0.5)
@@ -83,13 +85,14 @@ def write_report(
 
 def _verdict(run: Run) -> Page:
     measurement = run.measure()
+    topography = measurement.topography
+    figures = measurement.figures | details_of(topography)
+    shown = [each for each in MEASURES.values() if each.headline] + list(DETAILS.values())
     return {
-        "text": measurement.topography.verdict,
-        "figures": [
-            (each, each.text(measurement.figures[key]))
-            for key, each in MEASURES.items()
-            if each.headline and key in measurement.figures
-        ],
+        "grade": topography.grade,
+        "text": topography.verdict,
+        "details": " ".join([topography.details, *remarks_on(figures)]),
+        "figures": [(each, each.text(figures[each.key])) for each in shown],
     }
 
 
@@ -124,21 +127,19 @@ def _maps(own: Placed, segmentation: Segmentation, profile: Profile) -> Page:
 
 
 def _odd_rows(rows: Placed, segmentation: Segmentation) -> Page:
-    data, odd = rows.data, np.flatnonzero(rows.odd)
-    oddest = odd[np.argsort(-rows.errors[odd], kind="stable")][:MOST_ODD_ROWS]
+    data, oddest = rows.data, rows.oddest[:MOST_ODD_ROWS]
     key = next((name for name, kind in label_kinds(data).items() if kind == "id"), None)
     clusters = segmentation.clusters.of_rows(rows.nearest[oddest])
     numbers = data.row_numbers[oddest]
     return {
-        "count": len(odd),
-        "limit": rounded(rows.limit, rows.limit, 3),
+        "count": len(rows.oddest),
         "key": key,
         "rows": [
             {
                 "number": number,
                 "key": "" if key is None else cell_text(data.labels[key][row]),
                 "cluster": cluster,
-                "error": rounded(rows.errors[row], rows.limit, 3),
+                "error": rounded(rows.errors[row], rows.fences.error, 3),
                 "why": why_odd(
                     rows.map, data.values[row], rows.winners[row], rows.trained.features
                 ),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridlab.data.labels import label_kinds
+from gridlab.data.labels import groupings, label_kinds
 from gridlab.lab.exports.table_file import Column, Columns
 from gridlab.lab.run import Run
 from gridlab.lab.segmentation import Segmentation
@@ -12,14 +12,12 @@ from gridlab.measures.clustering.profiles import LabelProfile, Profile
 
 
 def profiles_of(run: Run, segmentation: Segmentation) -> tuple[Profile, list[LabelProfile]]:
-    """Of the features, and of every label that is no ID."""
-    data = run.data
+    """Of the features, and of every label that groups the rows."""
+    data, kinds = run.data, label_kinds(run.data)
     nearest = run.topography().placement.nearest[: len(data.values)]
     members = segmentation.clusters.of_rows(nearest), segmentation.count
     return Profile.of(*members, run.prepared.without_outliers()), [
-        LabelProfile.of(*members, name, kind, data.labels[name])
-        for name, kind in label_kinds(data).items()
-        if kind != "id"
+        LabelProfile.of(*members, name, kinds[name], data.labels[name]) for name in groupings(kinds)
     ]
 
 

@@ -58,7 +58,7 @@ def told_table(run: Run, data: Dataset, lines: np.ndarray | None = None) -> Colu
     placed = Placed.of(run.map, data, run.data, training)
     # A sample, which stands in for a data file that has moved, must not pass for the training rows.
     told = [] if run.prepared.absent else [Column("odd", placed.odd), _odd_features(placed)]
-    guesses = placed.filled() if run.prepared.absent else placed.predictions | placed.filled()
+    guesses = placed.filled if run.prepared.absent else placed.predictions | placed.filled
     told += [Column(name, _whole(cells)) for name, cells in guesses.items()]
     return _chosen(placed_table(run, data, told), lines=lines)
 
@@ -66,8 +66,7 @@ def told_table(run: Run, data: Dataset, lines: np.ndarray | None = None) -> Colu
 def odd_rows_table(run: Run, lines: np.ndarray | None = None) -> Columns:
     """The oddest first. An image's are the pixels that it was trained on, by their numbers."""
     rows = Placed.training_rows(run.map, run.data, run.topography().placement)
-    if lines is None:
-        lines = np.argsort(-rows.errors, kind="stable")[: np.count_nonzero(rows.odd)]
+    lines = rows.oddest if lines is None else lines
     data = replace(run.data, image=None) if run.data.image and run.data.image.sampled else run.data
     return _chosen(placed_table(run, data, [_odd_features(rows)]), lines=lines)
 

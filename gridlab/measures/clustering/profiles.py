@@ -143,7 +143,7 @@ class LabelProfile:
     @property
     def title(self) -> str:
         name = shorten(self.name)
-        return {"rate": f"{name} rate", "mean": f"Mean {name}"}.get(self.kind, f"Mostly {name}")
+        return {"rate": f"{name} rate", "mean": f"Mean {name}"}.get(self.kind, f"Commonest {name}")
 
     def text(self, cluster: int) -> str:
         """Cluster −1 is all rows."""

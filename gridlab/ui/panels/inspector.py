@@ -4,6 +4,7 @@ import numpy as np
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
+from gridlab.data.names import shorten
 from gridlab.measures.verdict import count
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
@@ -159,14 +160,15 @@ def _summary(frame: Frame, listing: Listing, choices: Choices) -> str:
     if listing.kind == "placed" and frame.placed:
         odd = int(np.count_nonzero(frame.placed.placed.odd[listing.lines]))
         fit = f"{odd:,} {'fits' if odd == 1 else 'fit'} nowhere" if odd else "None is odd"
-        return f"{text} of {frame.placed.placed.data.name}. {fit}."
+        return f"{text} of {shorten(frame.placed.placed.data.name, 30)}. {fit}."
     if listing.kind == "odd":
-        return f"{text} among {total:,}: far from every unit, by the measure of the rest."
+        return f"{text} among {total:,}: far from their units, in all or in one feature."
     if listing.sample is not None:
         text += " of a sample"
     measured = frame.measured
     if measured and measured.segmentation and (chosen := measured.chosen_clusters(choices)):
-        return f"{text} in {', '.join(measured.segmentation.names[each] for each in chosen[:8])}."
+        names = ", ".join(measured.segmentation.names[each] for each in chosen)
+        return f"{text} in {shorten(names)}."
     if choices.selected and listing.kind == "rows":
         return f"{text} in {count(len(choices.selected), 'selected unit')}."
     if choices.selected or choices.search:

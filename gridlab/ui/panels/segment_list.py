@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from PyQt6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from gridlab.data.names import shorten
 from gridlab.lab.segmentation import Segmentation
 from gridlab.ui.messages import plain_label
 from gridlab.ui.panels.controls import Button
@@ -25,8 +26,10 @@ class SegmentList(QWidget):
         self._frame: Frame | None = None
         self._shown: tuple[object, ...] = ()
         self._painted: int | None = None  # the segment that the brush paints; None for a new one
-        self._stroke: int | None = None  # the same, as the present stroke began
+        self._stroke: tuple[object, int | None] = object(), None  # and as the stroke began
         self.table, self.summary = TableView(editable=True), plain_label(wrap=True)
+        # A long name must not push the other panes aside.
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.table.rows_picked.connect(self._pick)
         self.table.edited.connect(self._rename)
         self._brush = SegmentBrush(self)
@@ -87,8 +90,10 @@ class SegmentList(QWidget):
     def _told(self, report: ClusterReport, chosen: tuple[int, ...]) -> str:
         segmentation, label = report.segmentation, report.label
         if self.paint.isChecked():
-            what = f"“{segmentation.names[chosen[0]]}”" if chosen else "a new segment"
+            what = f"“{shorten(segmentation.names[chosen[0]], 30)}”" if chosen else "a new segment"
             return f"Drag over the grid to paint {what}."
+        if len(chosen) == 1 and (traits := report.profile.apart(chosen[0])):
+            return "   ".join(trait.replace(" ", "\N{NO-BREAK SPACE}") for trait in traits)
         if segmentation.count > 1 and label and label.adjusted_rand is not None:
             index = f"{label.adjusted_rand:z.2f}".replace("-", "−")
             return f"{segmentation.text} Adjusted Rand index {index}."
@@ -167,9 +172,9 @@ class SegmentList(QWidget):
             self._paint_with(int(segments.clusters.of_units[units[0]]))
 
         if not goes_on:
-            self._stroke = self._painted
-        number = self._stroke
+            self._stroke = object(), self._painted
+        stroke, number = self._stroke
         if self._frame:
             self._segmenting.edit(
-                self._frame, lambda segments: segments.painted(units, number), follow, amend=goes_on
+                self._frame, lambda segments: segments.painted(units, number), follow, stroke=stroke
             )

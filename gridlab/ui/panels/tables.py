@@ -5,9 +5,10 @@ import io
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from PyQt6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, Qt, pyqtSignal
-from PyQt6.QtGui import QAction, QColor, QKeySequence
-from PyQt6.QtWidgets import QApplication, QHeaderView, QTableView
+import numpy as np
+from PyQt6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QAction, QColor, QKeySequence, QPixmap
+from PyQt6.QtWidgets import QApplication, QHeaderView, QStyledItemDelegate, QTableView, QWidget
 
 from gridlab.data.names import shorten
 from gridlab.data.readable import cell_text
@@ -16,8 +17,9 @@ from gridlab.ui.messages import tooltip, warn
 
 Role = Qt.ItemDataRole
 
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _SIZED_COLUMNS = 40
-_WIDEST_CHARACTERS = 34  # of a column as it first appears
+_WIDEST_CHARACTERS = 40  # of a column as it first appears
 _LONGEST_TEXT = 300
 _MOST_COPIED_CELLS = 50_000
 
@@ -55,7 +57,15 @@ class _Model(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or section >= len(self.headers):
             return None
         if role == Role.DecorationRole and section in self.header_swatches:
-            return QColor(self.header_swatches[section])
+            swatch = QPixmap(9, 9)
+            swatch.fill(QColor(self.header_swatches[section]))
+            return swatch
+        if (
+            role == Role.TextAlignmentRole
+            and self.rows
+            and self.cell(0, section).number is not None
+        ):
+            return _RIGHT
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         text = shorten(self.headers[section], _LONGEST_TEXT)
@@ -76,7 +86,7 @@ class _Model(QAbstractTableModel):
             case Role.BackgroundRole:
                 return cell.tint
             case Role.TextAlignmentRole if cell.number is not None:
-                return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                return _RIGHT
         return None
 
     def flags(self, index: QModelIndex) -> Qt.ItemFlag:
@@ -87,6 +97,13 @@ class _Model(QAbstractTableModel):
     def setData(self, index: QModelIndex, value: Any, role: int = 0) -> bool:
         self.edited.emit(index.row(), value)
         return False  # the change comes back with the next display
+
+
+class _RoomyEditor(QStyledItemDelegate):
+    def updateEditorGeometry(self, editor: QWidget | None, option: Any, index: QModelIndex) -> None:
+        super().updateEditorGeometry(editor, option, index)
+        assert editor
+        editor.setMinimumWidth(editor.fontMetrics().averageCharWidth() * 24)
 
 
 class TableView(QTableView):
@@ -100,12 +117,15 @@ class TableView(QTableView):
         self._model.edited.connect(self.edited)
         self._showing = False
         self.setModel(self._model)
+        if editable:
+            self.setItemDelegate(_RoomyEditor(self))
         self.setFrameShape(self.Shape.NoFrame)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        self.setIconSize(QSize(11, 11))
         across, down = self.horizontalHeader(), self.verticalHeader()
         assert across is not None and down is not None
         self.header: QHeaderView = across
@@ -149,7 +169,11 @@ class TableView(QTableView):
         model.endResetModel()
         widest = self.fontMetrics().averageCharWidth() * _WIDEST_CHARACTERS
         for column in range(0 if same else min(len(headers), _SIZED_COLUMNS)):
-            wanted = max(self.sizeHintForColumn(column) + 6, self.header.sectionSizeHint(column))
+            wanted = self.header.sectionSizeHint(column)
+            if column in model.header_swatches:  # a segment's long name gives way to the others
+                wanted = min(wanted, max(self.width() // (len(headers) + 1), 3 * widest // 10))
+            if column < len(headers) - 1 or not model.editable:  # there the last takes what is left
+                wanted = max(wanted, self.sizeHintForColumn(column) + 6)
             self.setColumnWidth(column, min(wanted, widest))
 
     def edit_row(self, row: int) -> None:
@@ -169,7 +193,10 @@ class TableView(QTableView):
         assert selection
         picked = selection.selection()  # as spans: an index a cell would be millions
         spans = (picked[index] for index in range(len(picked)))
-        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+        picks = np.zeros(self._model.rows, bool)
+        for span in spans:
+            picks[span.top() : span.bottom() + 1] = True
+        return list(np.flatnonzero(picks).tolist())
 
     def show_picked(self, rows: Sequence[int]) -> None:
         """Select these rows, with no `rows_picked`."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QPainter
 
 from gridlab.data.names import shorten
@@ -25,7 +25,9 @@ def _known(points: np.ndarray) -> np.ndarray:
     return points[np.isfinite(points).all(axis=1)]
 
 
-def paint_rows(painter: QPainter, frame: Frame, choices: Choices, to_pixels: ToPixels) -> None:
+def paint_rows(
+    painter: QPainter, frame: Frame, choices: Choices, to_pixels: ToPixels, area: QRectF
+) -> None:
     if placed := frame.placed:
         points = to_pixels(placed.points)
         if len(points) <= _PLUSES_UP_TO:
@@ -34,7 +36,9 @@ def paint_rows(painter: QPainter, frame: Frame, choices: Choices, to_pixels: ToP
         else:
             dots(painter, _known(points), pen(ink().text, 1))
         odd = _known(points[placed.placed.odd[placed.drawn]])
-        rings(painter, odd, 6, pen(ink().fold, 1.8))
+        # One that lies out of sight is marked at the edge.
+        left, top, right, bottom = np.array(area.adjusted(7, 7, -7, -7).getCoords())
+        rings(painter, np.clip(odd, (left, top), (right, bottom)), 6, pen(ink().fold, 1.8))
     if (point := _pointed_out(frame, choices)) is not None:
         for stroke in haloed(pen(ink().text, 2)):
             rings(painter, _known(to_pixels(point)), 8, stroke)

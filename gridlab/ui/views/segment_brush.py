@@ -37,6 +37,8 @@ class SegmentBrush(QObject):
             return False
         if event.type() in _PRESSES and event.button() == Qt.MouseButton.LeftButton:
             self._units, self._last = {}, event.position()
+            assert self._view
+            self._view.state.point_at(None)
         if self._last is None:
             return False
         self._reach(self._last, event.position())

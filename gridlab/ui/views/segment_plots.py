@@ -35,13 +35,13 @@ class ProfilePlot(Plot):
         self.setLabel("bottom", "Standard deviations from the mean of all rows")
 
     def height_for(self, _: int) -> float:
-        return (self.fontMetrics().height() + 3) * (len(self._features) + 5)
+        return (self.fontMetrics().height() + 3) * (len(self._features) + 6)
 
     def rearrange(self) -> None:
         metrics, names = self.fontMetrics(), self._report.profile.features if self._report else []
         widest = max((metrics.horizontalAdvance(names[each]) for each in self._features), default=0)
         left = min(widest, _NAME_CHARACTERS * metrics.averageCharWidth()) + 14
-        self.plotItem.layout.setContentsMargins(left, 2 * metrics.height() + 4, 10, 2)
+        self.plotItem.layout.setContentsMargins(left, 3 * metrics.height() + 4, 10, 2)
         super().rearrange()
 
     def show_report(self, report: ClusterReport, lit: tuple[int, ...]) -> None:
@@ -80,10 +80,13 @@ class ProfilePlot(Plot):
             painter.drawText(room, _RIGHT, name)
         zero = to_pixels(self.box, np.zeros(2))[0]
         lines(painter, np.array([[(zero, area.top()), (zero, area.bottom())]]), pen(ink().faint, 1))
+        above = QRectF(zero - 200, area.top() - metrics.height(), 400, metrics.height())
+        painter.setPen(QColor(ink().faint))
+        painter.drawText(above, Qt.AlignmentFlag.AlignCenter, "← lower    all rows    higher →")
         colours = [QColor(code) for code in packed(category_colours(len(points))).tolist()]
         for number, colour in enumerate(colours):
             known = ~np.isnan(profile.means[number, self._features])
-            alpha = 0.2 if self._lit and number not in self._lit else 1
+            alpha = 0.35 if self._lit and number not in self._lit else 1
             curve(painter, points[number, known], pen(colour, 1, 0.55 * alpha))
             dots(painter, points[number, known], pen(colour, 8, alpha), fine=True)
         self._paint_key(painter, colours)
@@ -97,7 +100,7 @@ class ProfilePlot(Plot):
             width = metrics.horizontalAdvance(name) + 22
             if x + width > self.area().right():
                 x, y = 6.0, y + line
-            if y + line > self.area().top() + 2:
+            if y + 2 * line > self.area().top() + 2:
                 return
             dots(painter, np.array([(x + 4, y + line / 2)]), pen(colour, 8))
             painter.setPen(QColor(ink().text))

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlab.data.components import spread_indices
 from gridlab.data.dataset import Dataset
-from gridlab.data.labels import LabelKind, label_kinds
+from gridlab.data.labels import LabelKind, groupings, label_kinds
 from gridlab.lab.placed import Placed
 from gridlab.lab.run import Run
 from gridlab.lab.segmentation import Segmentation
@@ -16,9 +16,14 @@ from gridlab.maps.map import Map
 from gridlab.measures.clustering.groups import group_sizes
 from gridlab.measures.clustering.profiles import LabelProfile, Profile
 from gridlab.measures.clusters import Border, Quality
-from gridlab.measures.odd_rows import odd_limit
 from gridlab.workbench.display.choices import Choices
-from gridlab.workbench.display.listing import Listing, placed_listing, rows_listing, units_listing
+from gridlab.workbench.display.listing import (
+    Listing,
+    odd_listing,
+    placed_listing,
+    rows_listing,
+    units_listing,
+)
 from gridlab.workbench.display.measured import Measured
 from gridlab.workbench.display.projection import Projection
 
@@ -31,7 +36,7 @@ class ClusterReport:
     profile: Profile
     kinds: dict[str, LabelKind]
     label: LabelProfile | None
-    labels: list[LabelProfile]  # all but the IDs, while the profile is in sight
+    labels: list[LabelProfile]  # all that group the rows, while the profile is in sight
     quality: Quality | None  # while its curve is in sight
     border: Border | None
 
@@ -103,8 +108,8 @@ class Analysis:
                 known[name] = LabelProfile.of(*members, name, kinds[name], data.labels[name])
             return known[name]
 
-        groupings = [name for name, kind in kinds.items() if kind != "id"]
-        compared = choices.agreement if choices.agreement in kinds else next(iter(groupings), None)
+        offered = groupings(kinds)
+        compared = choices.agreement if choices.agreement in kinds else next(iter(offered), None)
         border = None
         if (pair := choices.border) and max(pair) < len(clusters.of_units):
             border = keep("border", (clusters, pair), segmentation.explain, *pair, tree)
@@ -117,7 +122,7 @@ class Analysis:
             ),
             kinds,
             None if compared is None else label(compared),
-            [label(name) for name in groupings if choices.cluster_page == "profile"],
+            [label(name) for name in offered if choices.cluster_page == "profile"],
             keep("quality", tree, tree.quality) if choices.cluster_page == "count" else None,
             border,
         )
@@ -163,8 +168,8 @@ class Analysis:
 
 def _odd_listing(measured: Measured, kinds: dict[str, LabelKind]) -> Listing:
     topography = measured.measurement.topography
-    limit = odd_limit(topography.map, topography.placement.errors)
-    return rows_listing(measured, kinds, measured.row_errors > limit)
+    rows = Placed.training_rows(topography.map, measured.data, topography.placement)
+    return odd_listing(rows, measured.segmentation, kinds)
 
 
 def _narrowed(listing: Listing, measured: Measured | None, choices: Choices) -> Listing:

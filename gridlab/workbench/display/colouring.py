@@ -7,7 +7,8 @@ import numpy as np
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.labels import as_numbers, coded, label_kind
-from gridlab.data.readable import cell_text
+from gridlab.data.names import shorten
+from gridlab.data.readable import cell_text, rounded
 from gridlab.lab.colour_scale import limits
 from gridlab.lab.colours import category_colours, position_colours
 from gridlab.lab.painted import PAINTED
@@ -47,7 +48,10 @@ class Colouring:
     def describe(self, unit: int) -> str:
         if np.isnan(value := self.values[unit]) or not (self.names or self.limits):
             return ""
-        return f"{self.title}: {self.names[int(value)] if self.names else f'{value:.5g}'}"
+        if self.limits and not self.names:
+            spread = self.limits[1] - self.limits[0]
+            return f"{self.title}: {rounded(value, spread, 3) if value % 1 else cell_text(value)}"
+        return f"{self.title}: {shorten(self.names[int(value)])}"
 
 
 def colourings(data: Dataset) -> dict[str, str]:
@@ -62,9 +66,9 @@ def valid_colouring(data: Dataset, settings: Settings, wanted: str) -> str:
         return wanted
     if data.image:
         return "position"
-    if getattr(settings, "rule", None) == "automatic":
-        return "cluster"
-    return "label:region" if data.source is None and "region" in data.labels else "umatrix"
+    if data.source is None and "region" in data.labels:
+        return "label:region"
+    return "cluster" if getattr(settings, "rule", None) == "automatic" else "umatrix"
 
 
 def colouring(key: str, data: Dataset, map: Map, measured: Measured | None) -> Colouring:
@@ -106,7 +110,7 @@ def _scaled(map: Map) -> str:
 
 
 def _padded(values: np.ndarray, units: int) -> np.ndarray:
-    """Units that have grown since the last reading have no value yet."""
+    """Units that have grown since the last measurement have no value yet."""
     return np.append(values, np.full(units - len(values), np.nan))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from gridlab.lab.segmentation import Segmentation
 from gridlab.maps.map import Map
 from gridlab.measures.odd_rows import why_odd
 from gridlab.workbench.display.measured import Measured
+
+WHY_ODD = "What makes it odd"
 
 
 class Field(NamedTuple):
@@ -112,48 +115,62 @@ def _error_field(errors: np.ndarray) -> Field:
     return Field("Error", errors, text=partial(rounded, spread=typical, digits=3))
 
 
-def _why_field(map: Map, data: Dataset, winners: np.ndarray, odd: np.ndarray) -> Field:
+def _why_field(rows: Placed) -> Field:
     def why(row: int) -> str:
-        return "" if row < 0 else why_odd(map, data.values[row], winners[row], data.features)
+        if row < 0:
+            return ""
+        return why_odd(rows.map, rows.data.values[row], rows.winners[row], rows.trained.features)
 
-    rows = np.where(odd, np.arange(len(odd)), -1)
-    return Field("What makes it odd", rows, text=why, worded=True)
+    odd = np.where(rows.odd, np.arange(len(rows.odd)), -1)
+    return Field(WHY_ODD, odd, text=why, worded=True)
+
+
+def _told_field(name: str, cells: np.ndarray) -> Field:
+    """A predicted label, its confidence, or a feature with its gaps filled."""
+    if name.endswith("_confidence"):
+        return Field(name, cells, text=percent)
+    if cells.dtype.kind == "f" and (np.nan_to_num(cells) % 1).any():
+        return Field(name, cells, text=partial(rounded, spread=float(np.nanstd(cells)), digits=3))
+    return Field(name, cells)
 
 
 def _around(
     results: list[Field], data: Dataset, kinds: dict[str, LabelKind], rows: np.ndarray | None
 ) -> list[Field]:
     """The row's number and its ID, then gridlab's results, then the rest of the file's columns."""
-    labels = [Field(name, cells, rows) for name, cells in data.labels.items()]
-    ids = [field for field in labels if kinds.get(field.header) == "id"][:1]
-    others = [field for field in labels if not ids or field is not ids[0]]
-    features = [Field(*column, rows) for column in zip(data.features, data.values.T, strict=True)]
-    fields = [Field("Row", data.row_numbers, rows), *ids, *results, *others, *features]
-    # The sort goes by header, so a column of the file must not pass for a result.
     own = {"Row", *(field.header for field in results)}
+
+    def of_file(name: str, cells: np.ndarray) -> Field:
+        # The sort goes by header, so a column of the file must not pass for a result.
+        return Field(f"{name} (data)" if name in own else name, cells, rows)
+
+    key = [name for name in data.labels if kinds.get(name) == "id"][:1]
     return [
-        field._replace(header=f"{field.header} (data)")
-        if field.header in own and index and not any(field is result for result in results)
-        else field
-        for index, field in enumerate(fields)
+        Field("Row", data.row_numbers, rows),
+        *(of_file(name, data.labels[name]) for name in key),
+        *results,
+        *(of_file(name, cells) for name, cells in data.labels.items() if name not in key),
+        *map(of_file, data.features, data.values.T),
     ]
 
 
-def rows_listing(
-    measured: Measured, kinds: dict[str, LabelKind], odd: np.ndarray | None = None
-) -> Listing:
-    """Every measured row or, given which are `odd`, those, the oddest first."""
-    data, winners, errors = measured.data, measured.row_nearest[:, 0], measured.row_errors
-    results = [Field("Unit", winners, text=_unit_text), _error_field(errors)]
+def rows_listing(measured: Measured, kinds: dict[str, LabelKind]) -> Listing:
+    data, winners = measured.data, measured.row_nearest[:, 0]
+    results = [Field("Unit", winners, text=_unit_text), _error_field(measured.row_errors)]
     if measured.segmentation:
         results.insert(0, _named(measured.segmentation, measured.row_clusters))
-    lines = np.arange(len(winners))
-    if odd is not None:
-        results.append(_why_field(measured.measurement.map, data, winners, odd))
-        lines = lines[odd][np.argsort(-errors[odd], kind="stable")]
     sample = measured.rows if len(winners) < len(data.values) else None
     fields = _around(results, data, kinds, sample)
-    return Listing("rows" if odd is None else "odd", fields, lines, winners, sample)
+    return Listing("rows", fields, np.arange(len(winners)), winners, sample)
+
+
+def odd_listing(
+    rows: Placed, segmentation: Segmentation | None, kinds: dict[str, LabelKind]
+) -> Listing:
+    results = [_error_field(rows.errors), _why_field(rows)]
+    if segmentation:
+        results.append(_named(segmentation, segmentation.clusters.of_rows(rows.nearest)))
+    return Listing("odd", _around(results, rows.data, kinds, None), rows.oddest, rows.winners)
 
 
 def placed_listing(
@@ -162,19 +179,12 @@ def placed_listing(
     """The rows that fit nowhere come first."""
     results = [
         _named(segmentation, segmentation.clusters.of_rows(placed.nearest)),
-        Field("Unit", placed.winners, text=_unit_text),
         _error_field(placed.errors),
+        *([_why_field(placed)] if len(placed.oddest) else []),
+        *starmap(_told_field, (placed.predictions | placed.filled).items()),
+        Field("Unit", placed.winners, text=_unit_text),
     ]
-    if placed.odd.any():
-        results.append(_why_field(placed.map, placed.data, placed.winners, placed.odd))
-    for name, cells in placed.predictions.items():
-        text: Callable[[Any], str] = cell_text
-        if name.endswith("_confidence"):
-            text = percent
-        elif cells.dtype.kind == "f" and (np.nan_to_num(cells) % 1).any():
-            text = partial(rounded, spread=float(np.nanstd(cells)))
-        results.append(Field(name, cells, text=text))
-    lines = np.argsort(np.where(placed.odd, -placed.errors, 0), kind="stable")
+    lines = np.concatenate([placed.oddest, np.flatnonzero(~placed.odd)])
     return Listing("placed", _around(results, placed.data, kinds, None), lines, placed.winners)
 
 

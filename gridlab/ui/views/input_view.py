@@ -178,7 +178,7 @@ class InputView(PointableView):
                 )
 
     def paint_over(self, painter: QPainter, frame: Frame, units: np.ndarray) -> None:
-        row_marks.paint_rows(painter, frame, self.state.choices, self.pixels_of)
+        row_marks.paint_rows(painter, frame, self.state.choices, self.pixels_of, self.area())
 
     def pixels_of(self, points: np.ndarray) -> np.ndarray:
         return self.to_pixels(self._placed(points))
@@ -193,22 +193,25 @@ class InputView(PointableView):
     def _paint_rows(self, painter: QPainter, frame: Frame) -> None:
         colouring, measured, points = frame.colouring, frame.measured, frame.marked_points
         alpha = float(np.clip(1.5 - 0.27 * np.log10(len(frame.projection.points)), 0.25, 0.9))
+        choices, colours = self.state.choices, None
         if colouring.of_rows is not None and colouring.palette is not None and points is not None:
-            table, of_rows = (
-                np.append(packed(colouring.palette), code(ink().data)),
-                colouring.of_rows,
-            )
-            self._paint_cloud(painter, "rows", colouring, points, table[of_rows], alpha)
+            colours = np.append(packed(colouring.palette), code(ink().data))[colouring.of_rows]
+            if choices.selected:
+                painter.setOpacity(0.2)
+            self._paint_cloud(painter, "rows", colouring, points, colours, alpha)
         else:
             self._paint_cloud(
                 painter, "rows", frame.projection, frame.projection.points, code(ink().data), alpha
             )
         painter.setOpacity(1)
         if measured and points is not None and (marked := self.state.marked(len(frame.points))):
-            choices = self.state.choices
-            won = points[np.isin(measured.marked_units(choices), marked, kind="table")]
-            source = measured, marked, choices.clusters
-            self._paint_cloud(painter, "marked", source, won, code(ink().chosen), 1)
+            won = np.isin(measured.marked_units(choices), marked, kind="table")
+            # Among coloured rows a mark's colour would pass for a category's, so the rest fade.
+            shades = (
+                colours[won] if colours is not None and choices.selected else code(ink().chosen)
+            )
+            source = measured, colouring, marked, choices.selected, choices.clusters
+            self._paint_cloud(painter, "marked", source, points[won], shades, 1)
 
     def _paint_cloud(
         self,

@@ -5,8 +5,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PyQt6.QtCore import QEvent, Qt, pyqtSignal
-from PyQt6.QtGui import QWheelEvent
-from PyQt6.QtWidgets import QAbstractSpinBox, QComboBox, QToolButton
+from PyQt6.QtGui import QPaintEvent, QWheelEvent
+from PyQt6.QtWidgets import (
+    QAbstractSpinBox,
+    QComboBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QToolButton,
+)
 
 from gridlab.ui.icons import icon
 from gridlab.ui.messages import tooltip
@@ -54,6 +61,21 @@ class Choice(QComboBox):
 
     def key(self) -> Any:
         return self._keys[self.currentIndex()]
+
+    def paintEvent(self, _: QPaintEvent | None) -> None:
+        """As Qt's own, but a name that is too long ends in an ellipsis."""
+        option, style = QStyleOptionComboBox(), self.style()
+        assert style
+        self.initStyleOption(option)
+        box, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = style.subControlRect(box, option, field, self).width() - 2
+        metrics = self.fontMetrics()
+        option.currentText = metrics.elidedText(
+            option.currentText, Qt.TextElideMode.ElideRight, room
+        )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
         if view := self.view():

@@ -119,7 +119,8 @@ class InputView(PointableView):
         if self.solid():
             radius = float(np.linalg.norm(self._half_box()))
             return QRectF(-radius, -radius, 2 * radius, 2 * radius)
-        ends = np.vstack([self.frame.projection.bounds, self._beyond])
+        units = self.frame.points if self.fine and self.shows_units() else self._beyond
+        ends = np.vstack([self.frame.projection.bounds, units])
         return QRectF(QPointF(*ends.min(axis=0)), QPointF(*ends.max(axis=0)))
 
     def unit_radius(self) -> float:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from gridlab.data.read import read_data, read_text
-from gridlab.data.readers import bulk
+from gridlab.data.readers import bulk, lines
 from gridlab.data.readers.splitting import split_rows
 from gridlab.errors import GridlabError, Interrupted
 
@@ -31,8 +31,10 @@ def outcome(text, **options):
 
 def assert_as_row_by_row(text, **options):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bulk, "_BLOCK", 5000)
+        patch.setattr(lines, "_BLOCK", 5000)
         found = outcome(text, **options)
+        patch.setattr(bulk, "_WIDE", 0)
+        assert found == outcome(text, **options)
         patch.setattr(bulk, "read_columns", row_by_row)
         assert found == outcome(text, **options)
 
@@ -86,6 +88,8 @@ def test_a_late_odd_row(separator, mark, last, name, expected):
         ("a,,1.5", "\n".join(["b,word,2", "b,1.10,2"] * 9)),
         ("a,1,1.5,", "b,NAN,2.5,"),
         ("a,1,1.5", "b,1_0,2.5"),
+        ("a,1,1.5", "\n".join(["b,,2", "c,n/a,3", "d,oops,4"] * 9)),
+        ("a,1,1.5", "b,1,2,\nc,3,4,,\nd,5,"),
         ("a,1,1.5", "Total,1100,1650"),
         ("a,1,1.5", "b,1,2,,,9"),
         ("a,1,1.5", 'b,"2,3\nc,4,5'),
@@ -95,6 +99,10 @@ def test_a_late_odd_row(separator, mark, last, name, expected):
 def test_what_only_late_rows_show(early, late):
     header = "name;x;y" if ";" in early else "name,x,y" if "," in early else "name x y"
     assert_as_row_by_row("\n".join([header, *[early] * 1100, late]))
+
+
+def test_a_header_with_more_names_than_any_row_has_cells():
+    assert_as_row_by_row("a,b,c,d\n" + "x,1.5,2\n" * 1100)
 
 
 def test_points_that_a_late_comma_belies_are_not_guessed():

@@ -1,32 +1,33 @@
 """The rows of a text file through duckdb.
 
-duckdb turns the bare numbers of full rows into arrays. It only marks any other row, which `Grid`
-then reads as it does the first rows. So an odd row costs the time of one row.
+duckdb cuts full rows into cells, and reads their bare numbers. Any other row is odd, and `Grid`
+reads it as it does the first rows. So an odd row costs the time of one row.
 """
 
-import csv
-import io
-from collections.abc import Iterator
+import re
 from dataclasses import replace
-from itertools import chain, islice
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, TextIO
+from typing import TextIO
 
 import numpy as np
 
-from gridlab.data.readers.cells import MISSING_WORDS, is_bare, is_missing
+from gridlab.data.blocks import row_blocks
+from gridlab.data.readers.cells import MISSING_WORDS, is_missing
 from gridlab.data.readers.engine import connect, fetch_columns, literal, path_literal
 from gridlab.data.readers.grid import EMPTY, Grid
+from gridlab.data.readers.lines import Copy
 from gridlab.data.readers.roles import named_like_id, named_like_label
-from gridlab.data.readers.splitting import Row, split_rows
+from gridlab.data.readers.splitting import Row
 from gridlab.data.readers.table import Column, check_size
-from gridlab.errors import GridlabError
-from gridlab.progress import check_interrupted, report, stage
+from gridlab.progress import check_interrupted, stage
 
-_BLOCK = 1 << 19
-# In the copy, this stands for a line break within a cell.
-_BREAK = "\x1e"
+_MISSING = literal(rf"(?i) *({'|'.join(map(re.escape, sorted(MISSING_WORDS)))}|\*+) *")
+_MANY = 0.002  # of the rows: past this, to ask duckdb again is quicker than to read them as odd
+# duckdb plans ever more slowly for more columns, so a wider row is given to it as one list.
+_WIDE = 200
 
 
 def read_columns(
@@ -34,181 +35,162 @@ def read_columns(
 ) -> tuple[list[Column], np.ndarray]:
     """The columns, and each row's line."""
     sample = replace(grid).columns(head)[0]
-    shown = frozenset().union(*(column.marks for column in sample))
-    marks = [_bare_mark(column, shown, grid) for column in sample]
-    separator = grid.separator if grid.separator.isascii() else "\t"
-    with TemporaryDirectory() as folder, (path := Path(folder, "rows")).open("w+b") as copy:
-        with stage(0, 0.25):
-            lengths, lines = _write_copy(file, size, grid.separator, separator, copy)
-        filled = lengths > 1
-        grid.left_out[EMPTY] += lines[~filled].tolist()
-        starts, lines = (np.cumsum(lengths) - lengths)[filled], lines[filled]
-        check_size(len(lines), len(sample), bytes_a_cell=18)
-        with stage(0.25, 0.8):
-            *arrays, odd = _query(path, separator, sample, marks)
-        if len(odd) != len(lines):
-            raise GridlabError("The file's quotes leave it unclear where its rows end.")
-        odd |= lines <= head[-1][0]
-        odd_rows = split_rows(_lines_at(copy, starts[odd]), separator)
-        numbered = zip(lines[odd].tolist(), (cells for _, cells in odd_rows), strict=True)
-        texts, careful_lines = grid.texts(numbered)
-        kept = ~odd
-        kept[np.searchsorted(lines, careful_lines)] = True
-        careful = np.flatnonzero(odd[kept])
-        first, stop = int(kept.argmax()), len(kept) - int(kept[::-1].argmax())
-        rows = slice(first, stop) if kept[first:stop].all() else kept  # A slice copies nothing.
+    shown = grid.options.decimal or "".join(set().union(*(column.marks for column in sample)))
+    # Among semicolons no mark is usual. With none, only whole numbers are bare.
+    mark = max(shown, default="" if grid.separator == ";" else ".")
+    bare = [index for index, column in enumerate(sample) if _is_bare(column, mark)]
+    with TemporaryDirectory() as folder, (path := Path(folder, "rows")).open("w+b") as written:
+        with stage(0, 0.2):
+            copy = Copy(file, size, grid.separator, written)
+        check_size(int(np.count_nonzero(~copy.blank)), len(sample), bytes_a_cell=18)
+        grid.left_out[EMPTY] += copy.lines[copy.blank].tolist()
+        full, odd = (copy.widths == len(sample)) & ~copy.blank, ~copy.blank
+        if not full.any():
+            return grid.columns(copy.rows(odd))
+        fetch = partial(_fetch, path, copy.separator, len(sample))
+
+        def number(index: int, gaps: bool) -> str:
+            return _number(sample[index], mark, gaps, copy.underscores)
+
+        gaps = {index: bool(sample[index].missing.any()) for index in bare}
+        with stage(0.2, 0.8):
+            cells = fetch({i: number(i, gaps[i]) if i in gaps else "$" for i in range(len(sample))})
+        with stage(0.8, 0.8):  # Gaps that begin late would make too many rows odd.
+            late = {i for i in bare if not gaps[i] and np.isnan(cells[i]).mean() > _MANY}
+            cells |= fetch({index: number(index, True) for index in late})
+        odd[full] = _are_odd([(cells[i], gaps[i] or i in late) for i in bare], int(full.sum()))
+        odd |= ~copy.blank & (copy.lines <= head[-1][0])
+        texts, careful_lines = grid.texts(copy.rows(odd))
+        kept = full & ~odd
+        kept[np.searchsorted(copy.lines, careful_lines)] = True
+        careful, places = np.flatnonzero(odd[kept]), _places(kept, full)
+
+        def as_text(index: int) -> np.ndarray:
+            text = cells[index][places]
+            for rows in row_blocks(len(text)):
+                text[rows] = copy.restored(text[rows].tolist())
+            text[careful] = texts[index]
+            return text
+
+        texts = [texts[i] if i in gaps else as_text(i) for i in range(len(sample))]
         with stage(0.8, 1):
-            columns = _merged(grid, [array[rows] for array in arrays], texts, careful, marks)
-        for index, (column, mark) in enumerate(zip(columns, marks, strict=True)):
-            if mark is not None and (column.coded or not column.numeric):  # It is text after all.
-                only = [None if at == index else "" for at in range(len(marks))]
-                text = _query(path, separator, sample, only)[index][rows]
-                columns[index] = replace(column, text=text)
-    return columns, lines[rows]
+            columns = _merged(grid, {i: cells.pop(i)[places] for i in bare}, texts, careful, mark)
+        with stage(1, 1):  # Late cells may show that a column is text after all.
+            cells = fetch({index: "$" for index in bare if _needs_text(columns[index])})
+        for index in cells:
+            columns[index] = replace(columns[index], text=as_text(index))
+    return columns, copy.lines[kept]
 
 
-def _bare_mark(column: Column, shown: frozenset[str], grid: Grid) -> str | None:
-    """The decimal mark of a column of bare numbers, "" if that is open, and None for any other."""
-    marks = grid.options.decimal or "".join(column.marks or shown)
-    usual = "" if marks or grid.separator == ";" else "."
-    mark = marks if len(marks) == 1 else usual
-    if _spelt(column) and not column.whole:
-        return None
-    bare = all(is_bare(cell, mark) or is_missing(cell) for cell in column.cells(slice(None)))
-    return mark if bare and not column.coded else None
+def _places(kept: np.ndarray, full: np.ndarray) -> np.ndarray | slice:
+    """The kept rows among the full ones. Any other takes some place, and is then written over."""
+    places = np.maximum(np.cumsum(full)[kept] - 1, 0)
+    in_a_row = len(places) and (np.diff(places) == 1).all()
+    return slice(places[0], places[-1] + 1) if in_a_row else places  # A slice copies nothing.
 
 
-def _spelt(column: Column) -> bool:
-    return named_like_id(column.name) or named_like_label(column.name)
+def _is_bare(column: Column, mark: str) -> bool:
+    """Whether the first rows hold numbers with nothing around them, or missing values."""
+    bare = re.compile(rf"[-+]?(\d++[{mark}\d]?\d*|[{mark}\d]\d++)([eE][-+]?\d+)?", re.ASCII)
+    others = filterfalse(bare.fullmatch, column.cells(slice(None)))
+    return all(map(is_missing, others)) and not (column.present and _needs_text(column))
 
 
-def _write_copy(
-    file: TextIO, size: int, separator: str, new_separator: str, copy: BinaryIO
-) -> tuple[np.ndarray, np.ndarray]:
-    """Write UTF-8 with a row on each line and regular quotes, which duckdb reads in parallel.
+def _needs_text(column: Column) -> bool:
+    if column.coded or not column.numeric:
+        return True
+    spelt = named_like_id(column.name) or named_like_label(column.name)
+    return spelt and bool(len(column.strays) or not column.whole)
 
-    Returns the length of each line of the copy, and its first line in the file.
+
+def _number(column: Column, mark: str, gaps: bool, underscores: bool) -> str:
+    """SQL for the bare number in the cell $. A cell that makes its row odd gives infinity.
+
+    One that is no number gives NaN. With `gaps`, only a missing value does, which is slower.
     """
-    lengths, lines, line = [], [], 1
-    while text := file.read(_BLOCK):
-        report(copy.tell() / size)
-        text += file.readline()
-        if '"' in text:
-            text += "".join(_to_closing_quote(text, file))
-        elif separator == " ":
-            text = "\n".join([" ".join(each.split()) for each in text.split("\n")])
-        block = np.frombuffer(bytearray(text.removesuffix("\n") + "\n", "utf-8"), np.uint8)
-        quotes = np.flatnonzero(block == ord('"')) if '"' in text else np.empty(0, int)
-        if separator != new_separator or (len(quotes) and not _regular(block, quotes, separator)):
-            block = _rewritten(text, file, line, separator, new_separator)
-            quotes = np.flatnonzero(block == ord('"'))
-        breaks = np.flatnonzero(block == ord("\n"))
-        inside = np.searchsorted(quotes, breaks) % 2 == 1
-        block[breaks[inside]] = ord(_BREAK)
-        lengths.append(np.diff(breaks[~inside], prepend=-1))
-        lines.append(line + np.append(0, np.flatnonzero(~inside)[:-1] + 1))
-        line += len(breaks)
-        copy.write(block.data)
-    copy.flush()
-    return np.concatenate(lengths), np.concatenate(lines)
+    digits = "replace($, ',', '.')" if mark == "," else "$"
+    number = f"try_cast({digits} AS DOUBLE)"
+    if gaps:
+        other = f"if(regexp_full_match($, {_MISSING}), 'nan', 'inf')::DOUBLE"
+        number = f"if($ IN ('', 'NA'), 'nan'::DOUBLE, coalesce({number}, {other}))"
+    odd = []
+    if mark != ".":
+        odd.append("contains($, '.')")
+    if underscores:  # To duckdb, 1_0 is ten.
+        odd.append("contains($, '_')")
+    if column.whole:  # A number would not keep a leading zero, or a long ID.
+        odd.append("$ BETWEEN '00' AND '0:' OR strlen($) > 15 AND $ SIMILAR TO '[0-9]+'")
+    return f"if({' OR '.join(odd)}, 'inf'::DOUBLE, {number})" if odd else number
 
 
-def _to_closing_quote(text: str, file: TextIO) -> Iterator[str]:
-    quotes = text.count('"')
-    for line in islice(file, 100 if quotes % 2 else 0):
-        yield line
-        if (quotes := quotes + line.count('"')) % 2 == 0:
-            return
+def _fetch(path: Path, separator: str, width: int, sql: dict[int, str]) -> dict[int, np.ndarray]:
+    """For each of these columns, what its SQL makes of the cells of the full rows."""
+    if not sql:
+        return {}
 
-
-def _regular(block: np.ndarray, quotes: np.ndarray, separator: str) -> bool:
-    """Whether quotes stand only around whole cells, or doubled within them (RFC 4180)."""
-    beside = np.append(block[quotes[::2] - 1], block[quotes[1::2] + 1])
-    fitting = np.isin(beside, list(f'{separator}"\n'.encode())).all()
-    return separator != " " and len(quotes) % 2 == 0 and bool(fitting)
-
-
-def _rewritten(text: str, file: TextIO, line: int, separator: str, new: str) -> np.ndarray:
-    """The block's rows as the csv module reads them. The last may go on in `file`."""
-    own, rewritten = io.StringIO(text), io.StringIO()
-    writer = csv.writer(rewritten, delimiter=new, lineterminator="\n")
-    for _, cells in split_rows(chain(own, file), separator, first_line=line):
-        writer.writerow(cells)
-        if own.tell() == len(text):
-            break
-    return np.frombuffer(bytearray(rewritten.getvalue(), "utf-8"), np.uint8)
-
-
-def _query(
-    path: Path, separator: str, sample: list[Column], marks: list[str | None]
-) -> list[np.ndarray]:
-    """Each column's numbers, or its text where it has no mark. Then, which rows are odd."""
-    width = len(marks)
-    missing = ", ".join(map(literal, sorted(MISSING_WORDS)))
-    selected, numbers, odd = [], [], [f"c{width - 1} IS NULL", f"c{width} IS NOT NULL"]
-    for index, (column, mark) in enumerate(zip(sample, marks, strict=True)):
-        cell, value = f"c{index}", f"v{index}"
-        if mark is None:
-            selected.append(f"replace(trim({cell}, ' \t{_BREAK}'), '{_BREAK}', '\n') AS {value}")
-            continue
-        digits = f"replace({cell}, ',', '.')" if mark == "," else cell
-        selected.append(f"try_cast({digits} AS DOUBLE) AS {value}")
-        numbers.append(f"{value} IS NULL")
-        odd.append(f"({value} IS NULL AND lower(trim({cell})) NOT IN ({missing}))")
-        odd.append(f"contains({cell}, '_')")  # To duckdb, 1_0 is ten.
-        if mark != ".":
-            odd.append(f"contains({cell}, '.')")
-        if column.whole:  # A number would not keep a leading zero, a long ID or its spelling.
-            odd.append(f"({cell} >= '00' AND {cell} < '0:') OR abs({value}) >= 1e15")
-            odd += [f"try_cast({value} AS BIGINT)::VARCHAR != {cell}"] * _spelt(column)
-    odd.append(f"({' AND '.join(numbers or ['true'])})")
-    columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width + 1))
-    with connect() as database:
-        return fetch_columns(
-            database,
-            f"SELECT {', '.join(selected)}, coalesce({' OR '.join(odd)}, false) AS odd "
-            f"FROM read_csv({path_literal(path)}, columns = {{{columns}}}, auto_detect = false, "
-            f"header = false, delim = {literal(separator)}, quote = '\"', escape = '\"', "
-            "new_line = '\\n', nullstr = '\x1f', null_padding = true, strict_mode = false, "
-            "hive_partitioning = false, max_line_size = 16000000)",
+    def read_csv(count: int, delimiter: str) -> str:
+        columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(count))
+        return (
+            f"read_csv({path_literal(path)}, columns = {{{columns}}}, delim = {literal(delimiter)},"
+            " auto_detect = false, header = false, quote = '', escape = '', new_line = '\\n',"
+            " nullstr = '\x1d', null_padding = true, strict_mode = false,"
+            " hive_partitioning = false, max_line_size = 16000000)"
         )
 
+    with connect() as database:
+        if width <= _WIDE:
+            selected = (f"{each.replace('$', f'c{i}')} AS v{i}" for i, each in sql.items())
+            full = f"c{width - 1} IS NOT NULL AND c{width} IS NULL"
+            query = (
+                f"SELECT {', '.join(selected)} FROM {read_csv(width + 1, separator)} WHERE {full}"
+            )
+            return dict(zip(sql, fetch_columns(database, query), strict=True))
+        found: dict[int, np.ndarray] = {}
+        rows = f"SELECT string_split(c0, {literal(separator)}) AS row FROM {read_csv(1, chr(28))}"
+        for kind in set(sql.values()):
+            indices = [index for index, each in sql.items() if each == kind]
+            chosen = f"list_select(row, '{[index + 1 for index in indices]}'::BIGINT[])"
+            cells = f"SELECT unnest({chosen}) AS cell FROM ({rows}) WHERE len(row) = {width}"
+            (flat,) = fetch_columns(database, f"SELECT {kind.replace('$', 'cell')} FROM ({cells})")
+            found |= zip(indices, flat.reshape(-1, len(indices)).T.copy(), strict=True)
+        return found
 
-def _lines_at(copy: BinaryIO, starts: np.ndarray) -> Iterator[str]:
-    for start in starts.tolist():
-        copy.seek(start)
-        yield copy.readline().decode().replace(_BREAK, "\n")
+
+def _are_odd(columns: list[tuple[np.ndarray, bool]], rows: int) -> np.ndarray:
+    """A row is odd for a cell that is no bare number, or for having no number at all."""
+    odd, has_number = np.zeros((2, rows), bool)
+    for numbers, gaps in columns:
+        finite = np.isfinite(numbers)
+        odd |= np.isinf(numbers) if gaps else ~finite
+        has_number |= finite
+    return odd | ~has_number
 
 
 def _merged(
     grid: Grid,
-    arrays: list[np.ndarray],
+    numbers: dict[int, np.ndarray],
     texts: list[np.ndarray],
     careful: np.ndarray,
-    marks: list[str | None],
+    mark: str,
 ) -> list[Column]:
-    """duckdb's `arrays`, with the cells in `texts` at the rows `careful`."""
-    for index, array in enumerate(arrays):
-        if marks[index] is None:
-            array[careful] = texts[index]
-            texts[index] = array
+    """Where a column has duckdb's `numbers`, its text is that of the rows `careful`."""
     columns = grid.parse(texts, careful)
     shown = frozenset().union(*(column.marks for column in columns))
-    for index, (part, numbers, mark) in enumerate(zip(columns, arrays, marks, strict=True)):
-        if mark is None:
-            continue
+    for index, values in numbers.items():
         check_interrupted()
-        numbers[careful] = np.nan
-        missing, doubt = np.isnan(numbers), part.doubt
-        belied = mark and not grid.options.decimal and mark not in (part.marks or shown or {mark})
-        if belied and (numbers % 1 > 0).any():
-            doubt = f'The column "{part.name}" is ambiguous: points and commas both occur in the '
-            doubt += "file's numbers. Set the decimal mark."
-        numbers[careful], missing[careful] = part.numbers, part.missing
-        text = None
-        if len(part.strays) or part.coded or (_spelt(part) and not part.whole):
-            text = np.full(len(numbers), "", object)
+        part, text = columns[index], None
+        values[careful] = np.nan
+        missing, doubt = np.isnan(values), part.doubt
+        belied = not grid.options.decimal and mark not in (part.marks or shown or {mark})
+        if belied and (values % 1 > 0).any():
+            doubt = (
+                f'The column "{part.name}" is ambiguous: the file has numbers with points and '
+                "with commas. Set the decimal mark."
+            )
+        values[careful], missing[careful] = part.numbers, part.missing
+        if len(part.strays):
+            text = np.full(len(values), "", object)
             text[careful] = part.text
-        column = replace(part, numbers=numbers, missing=missing, text=text, doubt=doubt)
+        column = replace(part, numbers=values, missing=missing, text=text, doubt=doubt)
         columns[index] = replace(column, coded=part.coded and column.whole)
     return columns

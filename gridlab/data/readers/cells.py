@@ -13,7 +13,6 @@ MISSING_WORDS = frozenset(
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
 _DRESSED = re.compile(r"(\(|[-+]|)(?:[$€£¥] ?)?([-+]?)([\d.,].*?|inf|infinity|∞) ?[$€£¥%]?([-)]?)")
-_BARE = re.compile(r"[-+]?(\d+_?\d*|_\d+)([eE][-+]?\d+)?", re.ASCII)
 _NEGATIVE = {"": False, "+": False, "-": True, "()": True}
 
 
@@ -65,11 +64,6 @@ def number_in(cell: str) -> float:
 
 def is_number(cell: str) -> bool:
     return not math.isnan(number_in(cell))
-
-
-def is_bare(cell: str, mark: str) -> bool:
-    """Whether it is a number with nothing around it, and no other decimal mark than `mark`."""
-    return bool(_BARE.fullmatch(cell.replace(mark, "_") if mark else cell))
 
 
 def unit_of(cell: str) -> str:

@@ -29,6 +29,8 @@ def evident_codes(numbers: np.ndarray) -> list[float]:
     low, high = map(float, _ends(rest)) if rest.size else (np.nan, np.nan)
     if np.isnan(low):
         return [float(code) for code in codes if code < 0]
+    # A column of huge numbers, such as the masses of stars, has no fill among them.
+    codes = [code for code in codes if not 1e19 < abs(float(code)) < 1e6 * max(high, -low)]
     far_below = 0 if low >= 0 else low - (high - low)
     far_above = 5 * max(high, -low)
     return [code for code in map(float, codes) if code < far_below or code > far_above > 0]

@@ -140,7 +140,11 @@ class Grid:
                 continue
             if reason := self._why_no_data(line, cells):
                 self.left_out[reason].append(line)
-                if reason == EMPTY and len(cells) > 1 and line >= layout.start:
+                if (
+                    reason == EMPTY
+                    and len(cells) > 1
+                    and line > (layout.header_line or layout.start)
+                ):
                     self.only_separators.append(line)
                 continue
             if len(cells) != width:
@@ -200,7 +204,9 @@ def _footer(columns: list[Column], numeric: list[int]) -> int:
         if all(map(is_missing, filled)):
             break
         count += 1
-        plain = plain or words > 0 or _is_prose(filled[0]) or bool(_NOTES.fullmatch(filled[0]))
+        beside = columns[cells.index(filled[0])].present <= count  # Its column is otherwise empty.
+        worded = _is_prose(filled[0]) or bool(_NOTES.fullmatch(filled[0]))
+        plain = plain or words > 0 or beside or worded
     return count if plain else 0
 
 

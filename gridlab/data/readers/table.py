@@ -117,8 +117,9 @@ class Column:
             return self.numbers.copy()
         label = np.empty(len(self.numbers), object)
         for rows in row_blocks(len(label)):
+            cells = self.cells(rows)
             shared: dict[str, str] = {}
-            label[rows] = [shared.setdefault(cell, cell) for cell in self.cells(rows)]
+            label[rows] = list(map(shared.setdefault, cells, cells))
         return label
 
 

@@ -1,0 +1,97 @@
+"""A copy of a text file in the one form that duckdb is given: UTF-8, a row a line, no quotes."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import BinaryIO, TextIO
+
+import numpy as np
+
+from gridlab.data.readers.splitting import split_rows
+from gridlab.progress import report
+
+_BLOCK = 1 << 19
+# In the copy, these stand for a line break and for the separator within a cell.
+BREAK, SEPARATOR = "\x1e", "\x1f"
+_UNDERSCORE = re.compile(r"_(?<=\d_)\d")
+
+
+class Copy:
+    def __init__(self, file: TextIO, size: int, separator: str, copy: BinaryIO) -> None:
+        self.separator = separator if separator.isascii() else "\t"
+        self.underscores = False  # whether one stands between two digits
+        self._copy = copy
+        parts, line = [], 1
+        while text := file.read(_BLOCK):
+            report(copy.tell() / size)
+            text += file.readline()
+            text += "".join(_to_closing_quote(text, file))
+            text += "" if text.endswith("\n") else "\n"
+            self.underscores |= "_" in text and bool(_UNDERSCORE.search(text))
+            block = self._unquoted(text, separator) or self._split(text, file, line, separator)
+            codes = np.frombuffer(block, np.uint8)
+            starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)
+            cells = 1 + np.add.reduceat(codes == ord(self.separator), starts[:-1], dtype=np.int32)
+            lines = line + np.arange(len(starts))
+            if BREAK.encode() in block:
+                lines += np.searchsorted(np.flatnonzero(codes == ord(BREAK)), starts)
+            parts.append((copy.tell() + starts[:-1], lines[:-1], cells, np.diff(starts) == 1))
+            line = int(lines[-1])
+            copy.write(block)
+        copy.flush()
+        # For each row: its place in the copy, its first line in the file, and its count of cells.
+        self.starts, self.lines, self.widths, self.blank = map(
+            np.concatenate, zip(*parts, strict=True)
+        )
+
+    def rows(self, which: np.ndarray) -> Iterator[tuple[int, list[str]]]:
+        for start, line in zip(
+            self.starts[which].tolist(), self.lines[which].tolist(), strict=True
+        ):
+            self._copy.seek(start)
+            yield line, self.restored(self._copy.readline()[:-1].decode().split(self.separator))
+
+    def restored(self, cells: list[str]) -> list[str]:
+        joined = "".join(cells)
+        if BREAK in joined or SEPARATOR in joined:
+            cells = [each.replace(BREAK, "\n").replace(SEPARATOR, self.separator) for each in cells]
+        return list(map(str.strip, cells))
+
+    def _unquoted(self, text: str, separator: str) -> bytes | None:
+        """The block, if quotes stand only around whole cells or doubled in them (RFC 4180)."""
+        if separator != self.separator or (separator == " " and '"' in text):
+            return None
+        if separator == " ":
+            return "\n".join([" ".join(line.split()) for line in text.split("\n")]).encode()
+        if '"' not in text:
+            return text.encode()
+        codes = np.frombuffer(bytearray(text, "utf-8"), np.uint8)
+        quotes = np.flatnonzero(codes == ord('"'))
+        beside = np.append(codes[quotes[::2] - 1], codes[quotes[1::2] + 1])
+        if len(quotes) % 2 or not np.isin(beside, list(f'{separator}"\n'.encode())).all():
+            return None
+        runs = np.diff(quotes, prepend=0, append=len(codes))
+        inside = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
+        for mark, stand_in in (("\n", BREAK), (separator, SEPARATOR)):
+            codes[np.flatnonzero(inside & (codes == ord(mark)))] = ord(stand_in)
+        codes[quotes[2::2][np.diff(quotes)[1::2] == 1]] = 0xFF  # doubled; no byte of UTF-8
+        return codes.tobytes().replace(b'"', b"").replace(b"\xff", b'"')
+
+    def _split(self, text: str, file: TextIO, line: int, separator: str) -> bytes:
+        """The block as the first rows are read. Its last row may go on in `file`."""
+        own, rows = io.StringIO(text), []
+        for _, cells in split_rows(chain(own, file), separator, first_line=line):
+            row = self.separator.join([cell.replace(self.separator, SEPARATOR) for cell in cells])
+            rows.append(row.replace("\n", BREAK) + "\n")
+            if own.tell() == len(text):
+                break
+        return "".join(rows).encode()
+
+
+def _to_closing_quote(text: str, file: TextIO) -> Iterator[str]:
+    inside = '"' in text and text.count('"') % 2 == 1
+    for line in islice(file, 100 if inside else 0):
+        yield line
+        if line.count('"') % 2:
+            return

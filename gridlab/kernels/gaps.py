@@ -153,29 +153,35 @@ def _meet_boxes(tiles: Tiles, room: Room) -> None:
 
 
 @inlined
-def _added(tiles: Tiles, room: Room, tile_at: int, lane: int, f: int, square: Any) -> Any:
-    x = item(room.rows, f * LANES + lane)
-    minus = item(room.rows, (tiles.boxes.shape[1] + f) * LANES + lane)
-    offset = fma(splat(minus), load(tiles.table, tile_at + f * LANES), splat(x))
+def _added(tiles: Tiles, room: Room, pair: int, f: int, square: Any) -> Any:
+    features, tile, lane = tiles.boxes.shape[1], pair // LANES, pair % LANES
+    x, minus = item(room.rows, f * LANES + lane), item(room.rows, (features + f) * LANES + lane)
+    offset = fma(splat(minus), load(tiles.table, (tile * (features + 1) + f) * LANES), splat(x))
     return fma(offset, offset, square)
 
 
 @inlined
-def _meet(tiles: Tiles, room: Room, meeting: int) -> None:
-    """One row against one tile."""
-    features, pair = tiles.boxes.shape[1], item(room.meetings, meeting)
-    at, lane = pair // LANES * (features + 1) * LANES, pair % LANES
-    square, other = load(tiles.table, at + features * LANES), splat(0)
-    for f in range(1, features, 2):  # two sums, since each must wait for its last term
-        square = _added(tiles, room, at, lane, f - 1, square)
-        other = _added(tiles, room, at, lane, f, other)
-    if features % 2:
-        square = _added(tiles, room, at, lane, features - 1, square)
-    square, at = square + other, 2 * lane * LANES
-    first, second = load(room.least, at), load(room.least, at + LANES)
-    store(room.squares, meeting * LANES, square)
-    store(room.least, at, minimum(first, square))
-    store(room.least, at + LANES, minimum(second, maximum(first, square)))
+def _meet(tiles: Tiles, room: Room, start: int, stop: int) -> None:
+    """Hold some meetings. Four at once do not wait for each other, and often share a tile."""
+    features, meetings, last = tiles.boxes.shape[1], room.meetings, stop - 1
+    for first in range(start, stop, 4):
+        a, b = item(meetings, first), item(meetings, min(first + 1, last))
+        c, d = item(meetings, min(first + 2, last)), item(meetings, min(first + 3, last))
+        to_a = to_b = to_c = to_d = splat(0)
+        for f in range(features):
+            to_a, to_b = _added(tiles, room, a, f, to_a), _added(tiles, room, b, f, to_b)
+            to_c, to_d = _added(tiles, room, c, f, to_c), _added(tiles, room, d, f, to_d)
+        squares = to_a, to_b, to_c, to_d
+        for k in range(4):
+            store(room.squares, min(first + k, last) * LANES, squares[k])
+    for meeting in range(start, stop):
+        tile, at = item(meetings, meeting) // LANES, item(meetings, meeting) % LANES * 2 * LANES
+        empty = load(tiles.table, (tile * (features + 1) + features) * LANES)
+        square = load(room.squares, meeting * LANES) + empty
+        least, second = load(room.least, at), load(room.least, at + LANES)
+        store(room.squares, meeting * LANES, square)
+        store(room.least, at, minimum(least, square))
+        store(room.least, at + LANES, minimum(second, maximum(least, square)))
 
 
 @inlined
@@ -189,8 +195,7 @@ def _meet_own_tiles(tiles: Tiles, room: Room, rows: int) -> int:
         room.meetings[met] = pair
         room.to_boxes[pair // LANES, lane] = -2  # below any bound, so that it is not met again
         met += rows >> lane & 1
-    for meeting in range(met):
-        _meet(tiles, room, meeting)
+    _meet(tiles, room, 0, met)
     return met
 
 
@@ -204,8 +209,7 @@ def _meet_tiles(tiles: Tiles, room: Room, met: int, rows: int, above: Any, withi
         while lanes:
             room.meetings[np.uint64(met)] = tile * LANES + lowest_bit(lanes)
             met, lanes = met + 1, lanes & (lanes - 1)
-    for meeting in range(before, met):
-        _meet(tiles, room, meeting)
+    _meet(tiles, room, before, met)
     return met
 
 

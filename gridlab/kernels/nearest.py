@@ -85,7 +85,7 @@ def _search(
 ) -> np.ndarray:
     weights, found = as_input(weights, np.float64), np.empty((len(values), count), np.int32)
     gain, mean = np.ones(values.shape[1]) if scale is None else 1 / scale, weights.mean(axis=0)
-    if _mostly_gapped(values):
+    if _by_tiles(values, len(weights)):
         plan, left = _plan(weights, count, gain, mean[None]), np.arange(len(values))
     else:
         groups = groups or group_rows(values, len(weights), gain)
@@ -104,8 +104,10 @@ def _search(
     return found
 
 
-def _mostly_gapped(values: np.ndarray) -> bool:
-    """Whether complete rows are so few that their own search would not pay."""
+def _by_tiles(values: np.ndarray, units: int) -> bool:
+    """Whether all rows go to the search in `gaps`: if many have gaps, or the map is very fine."""
+    if units >= 512 << values.shape[1]:  # then boxes rule out more than the few groups' planes
+        return True
     gapped = np.isnan(values[:: len(values) // 64 | 1]).any(axis=1)
     return 3 * int(gapped.sum()) > len(gapped)
 
@@ -198,7 +200,7 @@ def group_rows(values: np.ndarray, units: int, gain: np.ndarray | None = None) -
     values, (rows, features) = as_rows(values), values.shape
     gain = np.ones(features) if gain is None else gain
     wanted = min(math.isqrt(units) + 8, rows // _LEAST_GROUP, 1 << _GROUP_BITS)
-    if wanted < 2 or units < _UNITS_FOR_GROUPS or _mostly_gapped(values):
+    if wanted < 2 or units < _UNITS_FOR_GROUPS or _by_tiles(values, units):
         return None
     sample = values[sample_order(0, rows, 0, _SAMPLED * wanted)].astype(np.float64)
     centres = _centres(sample[np.isfinite(sample).all(axis=1)], gain, wanted)

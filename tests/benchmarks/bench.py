@@ -51,13 +51,13 @@ class Bench:
         self.versions[peer] = (folder / "version").read_text().strip()
         return python
 
-    def race(self, tasks):
+    def race(self, tasks, turns=None):
         """{side: (task, *arguments)} gives {side: (seconds, result)} for the sides that ran.
 
         A side is a peer, or any other name for gridlab.
         """
         best = {}
-        for turn in range(self.options.turns):
+        for turn in range(turns or self.options.turns):
             for side, task in tasks.items():
                 python = self._python(side) if side in PEERS else sys.executable
                 if not python or (turn and (side not in best or best[side][0] > _LONG)):
@@ -77,9 +77,9 @@ class Bench:
                 best[side] = min(seconds, best.get(side, (seconds,))[0]), result
         return best
 
-    def alone(self, *task):
+    def alone(self, *task, turns=None):
         """The time and the result of one of gridlab's tasks."""
-        return self.race({"gridlab": task})["gridlab"]
+        return self.race({"gridlab": task}, turns)["gridlab"]
 
     def close(self):
         while self._workers:

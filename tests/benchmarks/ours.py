@@ -26,6 +26,13 @@ def online(workload, epochs, sigma):
     return _fitting(som, workload)
 
 
+def default(workload, method, seed):
+    gridlab.SOM((11, 11), method="coarse-to-fine").fit(workload.values()[:5000])
+    gridlab.SOM((11, 11), method="online").fit(workload.values()[:5000])
+    som, values = gridlab.SOM(workload.shape, method=method, random_state=seed), workload.values()
+    return lambda: som.fit(values).map_.weights
+
+
 def batch(workload):
     return _fitting(batch_som(workload.shape), workload)
 

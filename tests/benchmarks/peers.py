@@ -12,11 +12,15 @@ def _warm(call):
 
 
 def numbasom_online(workload, epochs):
+    return numbasom_steps(workload, epochs * workload.rows)
+
+
+def numbasom_steps(workload, steps):
     from numbasom import SOM
 
     values, som = workload.values(), SOM(workload.shape)
     som.train(values, 10)
-    return lambda: som.train(values, epochs * len(values))
+    return lambda: som.train(values, steps)
 
 
 def chisom_online(workload, epochs):
@@ -66,7 +70,7 @@ def nearest(workload, weights, search):
     return _warm(lambda: _SEARCHES[search](values, weights, 2))
 
 
-def separable_batch(workload, start, search):
+def separable_batch(workload, start, search, epochs=BATCH_EPOCHS, last_sigma=1.0):
     """A search, sums by unit, and the Gaussian along one axis at a time."""
     from scipy.sparse import csc_array
 
@@ -76,7 +80,7 @@ def separable_batch(workload, start, search):
 
     def train(epochs):
         weights = start.astype(np.float32)
-        for sigma in np.geomspace(side / 2, 1, epochs):
+        for sigma in np.geomspace(side / 2, last_sigma, epochs):
             winners = _SEARCHES[search](values, weights, 1)[:, 0]
             sums = csc_array((ones, winners, columns), (side * side, len(values))) @ values
             table = np.column_stack([sums, np.bincount(winners, minlength=side * side)])
@@ -86,20 +90,20 @@ def separable_batch(workload, start, search):
         return weights
 
     train(1)
-    return lambda: train(BATCH_EPOCHS)
+    return lambda: train(epochs)
 
 
-def fastersom_batch(workload, start):
+def fastersom_batch(workload, start, epochs=BATCH_EPOCHS, last_sigma=1.0):
     from fastersom import SOM
 
     values, start = workload.values(), start.astype(np.float32).reshape(*workload.shape, -1)
 
     def train(epochs):
-        som = SOM(*workload.shape, epochs, workload.side / 2, 1.0, init=start, device="cpu")
+        som = SOM(*workload.shape, epochs, workload.side / 2, last_sigma, init=start, device="cpu")
         return np.asarray(som.fit(values).weights_)
 
     train(1)
-    return lambda: train(BATCH_EPOCHS)
+    return lambda: train(epochs)
 
 
 def _dbgsom_map(workload, weights):

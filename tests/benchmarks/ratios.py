@@ -76,7 +76,9 @@ def online(bench, uniform=False):
 def _start(workload):
     """The weights that gridlab starts from. It is timed finding them; the peers are given them."""
     rows = TrainingSet.of(workload.values())
-    return rows.transform.outward(SomTrainer(rows).start(SomSettings(shape=workload.shape)).weights)
+    return rows.transform.outward(
+        SomTrainer(rows).start(SomSettings(shape=workload.shape, epochs=1)).weights
+    )
 
 
 def batch(bench, uniform=False):

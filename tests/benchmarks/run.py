@@ -13,6 +13,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import finished
 import numba
 import numpy as np
 import platformdirs
@@ -31,6 +32,8 @@ def window(bench):
 
 
 SECTIONS = {
+    "finished": finished.finished,
+    "reliability": finished.reliability,
     "online": ratios.online,
     "batch": ratios.batch,
     "nearest": ratios.nearest,
@@ -38,13 +41,14 @@ SECTIONS = {
     "product": ratios.product,
     "growth": ratios.growth,
     "uniform": ratios.uniform,
+    "gaps": wide.gaps,
     "wide": wide.wide,
     "scaling": scaling.scaling,
-    "compile": scaling.cold_compile,
+    "measuring": scaling.measuring,
     "huge": scaling.huge,
+    "compile": scaling.cold_compile,
     "window": window,
 }
-_ON_REQUEST = ("huge", "window")
 
 
 def _options():
@@ -53,7 +57,7 @@ def _options():
         "sections",
         nargs="*",
         metavar="SECTION",
-        help=f"of {', '.join(SECTIONS)}; by default all but {' and '.join(_ON_REQUEST)}",
+        help=f"of {', '.join(SECTIONS)}; by default all",
     )
     parser.add_argument(
         "--python313",
@@ -74,7 +78,7 @@ def _options():
         help="leave a peer out; fastersom's PyTorch can be a download of several GB",
     )
     parser.add_argument(
-        "--image", action="append", default=[], type=Path, help="one more case for `wide`"
+        "--image", action="append", default=[], type=Path, help="a scene for `finished` and `wide`"
     )
     parser.add_argument("--turns", type=int, default=3, help="for each side; its best time counts")
     options = parser.parse_args()
@@ -95,7 +99,7 @@ def main():
     options = _options()
     print(f"{_hardware()}; Python {platform.python_version()}.\n")
     with closing(Bench(options)) as bench:
-        for name in options.sections or [name for name in SECTIONS if name not in _ON_REQUEST]:
+        for name in options.sections or SECTIONS:
             SECTIONS[name](bench)
             bench.close()
     versions = {module.__name__: module.__version__ for module in (gridlab, numba, np)}

@@ -10,22 +10,22 @@ from contextlib import closing
 from pathlib import Path
 
 from bench import duration, figure, met, table
-from ours import batch_som
 from worker import Worker, fair_environment
 from workloads import HUGE, WORKLOADS
 
 import gridlab
+from gridlab.measures.catalogue import figures_of
 
 _MOST_MEMORY = 3  # times the data's size
+_MOST_HUGE = 14.6  # seconds
 _MOST_COMPILING = 20  # seconds
 
 
 def _tasks(workload, values):
-    online, batch = gridlab.SOM(workload.shape, epochs=1, random_state=0), batch_som(workload.shape)
+    som = gridlab.SOM(workload.shape, random_state=0)
     return {
-        "online, an epoch": lambda: online.fit(values),
-        "batch, 10 epochs": lambda: batch.fit(values),
-        "Φ": lambda: gridlab.topography(batch.map_, values),
+        "the default fit": lambda: som.fit(values),
+        "Φ": lambda: gridlab.topography(som.map_, values).phi(0),
     }
 
 
@@ -42,7 +42,7 @@ def _peak_resident():
 def measured_task(workload, traced):
     """Each task's time, and its peak of arrays if `traced`; then the process's peak memory."""
     values = workload.values()
-    for work in _tasks(workload._replace(side=4), values[:1000]).values():
+    for work in _tasks(workload._replace(side=71), values[:5000]).values():
         work()
 
     def measure():
@@ -97,9 +97,35 @@ def huge(bench):
     figures, peak = _measured(HUGE, False)
     ratio = peak / _size(HUGE)
     row = [_megabytes(_size(HUGE)), *(duration(seconds) for seconds, _ in figures.values())]
-    row += [_megabytes(peak), f"{ratio:.2f}×", f"{_MOST_MEMORY}×", met(ratio <= _MOST_MEMORY)]
-    header = ["data", *figures, "peak of the whole process", "of the data", "target", ""]
+    row += [met(sum(seconds for seconds, _ in figures.values()) <= _MOST_HUGE)]
+    row += [_megabytes(peak), f"{ratio:.2f}×", met(ratio <= _MOST_MEMORY)]
+    header = ["data", *figures, f"both in {_MOST_HUGE} s", "peak of the process", "of the data"]
+    header.append(f"{_MOST_MEMORY}×")
     table(_described(HUGE), header, [row])
+
+
+def measuring_task(workload):
+    values = workload.values()
+    map = gridlab.SOM(workload.shape, method="coarse-to-fine", random_state=0).fit(values).map_
+
+    def measure():
+        measured = gridlab.topography(gridlab.Map.rectangular(workload.shape, map.weights), values)
+        return figures_of(measured), measured.verdict
+
+    return measure
+
+
+def measuring(bench):
+    """What `gridlab train` works out at the end, on ten times the units each time."""
+    usual, rows, before = WORKLOADS["M"], [], None
+    for side in (8, 25, 81, 255):
+        seconds, (figures, _) = bench.alone("scaling.measuring_task", usual._replace(side=side))
+        product = f"{figures['topographic_product']:.4f} ± {figures['product_error']:.4f}"
+        growth = [f"{seconds / before:.1f}×", met(seconds <= 5 * before)] if before else ["", ""]
+        rows.append([f"{side}×{side}", product, duration(seconds), *growth])
+        before = seconds
+    header = ["units", "P", "time", "of the line above", "5×"]
+    table("Every measure and the verdict, on M's rows", header, rows)
 
 
 def cold_compile(bench):

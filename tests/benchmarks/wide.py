@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from bench import duration, table
+from bench import duration, met, table
 from ours import batch_som, warm
-from workloads import Workload
+from workloads import WORKLOADS, Workload
 
 import gridlab
 from gridlab.data.dataset import Dataset
@@ -16,7 +16,7 @@ from gridlab.lab.experiment import Experiment
 from gridlab.lab.lattice_comparison import Comparison, default_candidates
 from gridlab.training.som_settings import SomSettings
 
-_USUAL = Workload(50_000, 16, 16)
+_USUAL = Workload(50_021, 17, 17)
 _ONLINE_SAMPLES = 100_000
 
 
@@ -26,13 +26,12 @@ def _with_gaps(values):
 
 # Each case: its data, and what it changes about the SOM.
 _CASES = {
-    "50,000 × 16 on 16×16": (_USUAL.values, {}),
+    "50,021 × 17 on 17×17": (_USUAL.values, {}),
     "hexagonal": (_USUAL.values, {"lattice": "hexagonal"}),
     "wrapped": (_USUAL.values, {"wrapped": True}),
     "7×6×6 units": (_USUAL.values, {"shape": (7, 6, 6)}),
-    "a chain of 256": (_USUAL.values, {"shape": (256,)}),
+    "a chain of 289": (_USUAL.values, {"shape": (289,)}),
     "13×7 units": (_USUAL.values, {"shape": (13, 7)}),
-    "10% missing": (lambda: _with_gaps(_USUAL.values()), {}),
     "float64": (lambda: _USUAL.values().astype(float), {}),
     "3 features": (_USUAL._replace(features=3).values, {}),
     "50 features": (_USUAL._replace(features=50).values, {}),
@@ -71,7 +70,7 @@ def _ageing(values, folder):
 
 
 def _grown_phi(values, folder):
-    map = gridlab.IGG(max_units=256, random_state=0).fit(values).map_
+    map = gridlab.IGG(max_units=289, random_state=0).fit(values).map_
     parts = map.positions, map.connections, map.weights
     return lambda: gridlab.topography(gridlab.Map.grid(*parts), values)
 
@@ -95,7 +94,7 @@ def _opening(values, folder):
 
 
 def _train_command(data):
-    command = [sys.executable, "-m", "gridlab", "train", data, "--som", "16x16"]
+    command = [sys.executable, "-m", "gridlab", "train", data, "--som", "17x17"]
     return lambda: subprocess.run(command, check=True, capture_output=True)
 
 
@@ -110,13 +109,39 @@ _JOBS = {
     "the lattice comparison, a seed": _comparison,
     "saving a session": _saving,
     "opening it": _opening,
-    "`gridlab train rows.csv --som 16x16`, the whole process": _train_file,
-    "`gridlab train square --som 16x16`, the whole process": lambda *_: _train_command("square"),
+    "`gridlab train rows.csv --som 17x17`, the whole process": _train_file,
+    "`gridlab train square --som 17x17`, the whole process": lambda *_: _train_command("square"),
 }
 
 
 def job_task(job, folder):
     return _timed(_JOBS[job](_USUAL.values(), folder))
+
+
+def gaps_task(workload, task, missing):
+    values = workload.values()
+    som = gridlab.SOM(workload.shape, random_state=0)
+    map, values = som.fit(values).map_, _with_gaps(values) if missing else values
+    work = {
+        "the default fit": lambda: som.fit(values),
+        "batch": lambda: batch_som(workload.shape).fit(values),
+        "two nearest": lambda: map.two_nearest(values),
+        "Φ": lambda: gridlab.topography(map, values),
+    }
+    return _timed(work[task])
+
+
+def gaps(bench):
+    def ratio(*given):
+        tasks = {missing: ("wide.gaps_task", *given, missing) for missing in (False, True)}
+        results = bench.race(tasks, turns=1)
+        return results[True][0] / results[False][0]
+
+    tasks, rows = ("the default fit", "batch", "two nearest", "Φ"), []
+    for name, workload in WORKLOADS.items():
+        ratios = [ratio(workload, task) for task in tasks]
+        rows.append([name, *(f"{each:.1f}×" for each in ratios), met(max(ratios) <= 2)])
+    table("With 10% of the values missing, against complete rows", ["workload", *tasks, "2×"], rows)
 
 
 def wide(bench):
@@ -133,4 +158,4 @@ def wide(bench):
     )
     with tempfile.TemporaryDirectory() as folder:
         rows = ([job, timed("wide.job_task", job, Path(folder))] for job in _JOBS)
-        table("Other work, on 50,000 × 16 and 256 units", ["work", "time"], rows)
+        table("Other work, on 50,021 × 17 and 289 units", ["work", "time"], rows)

@@ -1,5 +1,6 @@
 """The data that every side is timed on. It needs only numpy, so that a peer can import it."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,24 @@ class Workload(NamedTuple):
         for block in np.array_split(values, -(-values.size // 2**20)):  # no second copy
             block += centres[rng.integers(10, size=len(block))]
         return values
+
+
+class Stored(NamedTuple):
+    """The first rows of a .npy file."""
+
+    path: Path
+    rows: int
+    side: int
+
+    @property
+    def shape(self):
+        return (self.side, self.side)
+
+    def values(self):
+        return np.array(np.load(self.path, mmap_mode="r")[: self.rows])
+
+    def first(self, rows):
+        return self._replace(rows=min(rows, self.rows))
 
 
 # No size is round, so that none happens to fill the processor's vectors.

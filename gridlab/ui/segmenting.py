@@ -83,8 +83,10 @@ class Segmenting(QObject):
 
         def work(bench: Workbench, run: Run) -> Segmentation | None:
             # On a map that has moved on, the numbers that the user saw may be other segments'.
-            if run.state is not frame.state:
+            if not frame.measured or run.state is not frame.measured.measurement.state:
                 return None
+            if run.named and not run.named.answers(run.cut):
+                bench.session.keep_names(run)
             return bench.segments.edit(run, change, stroke)
 
         key = f"stroke {id(stroke)}" if stroke else None

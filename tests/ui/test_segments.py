@@ -102,6 +102,17 @@ def test_segments_are_named_merged_split_undone_and_saved(analyst, pane, launch,
     assert user.frame.cluster_report.profile.sizes.tolist() == shaped.tolist()
 
 
+def test_naming_other_clusters_keeps_the_earlier_segments_in_a_snapshot(analyst, pane):
+    name(analyst, 3, "Earlier")
+    analyst.type(pane.number, 2)
+    name(analyst, 0, "Later")
+    snapshots = analyst.window.snapshots
+    analyst.click(snapshots.list, snapshots.list.visualItemRect(snapshots.list.item(0)).center())
+    analyst.click(snapshots.restore)
+    assert column(pane.table, "Segment") == ["A", "B", "C", "Earlier"]
+    assert len(analyst.display.snapshots) == 2
+
+
 def test_a_stroke_paints_units_into_a_segment_and_is_undone_whole(analyst, pane):
     grid, before = analyst.window.grid.view, analyst.frame.measured.clusters.of_units
     number = before[63]

@@ -208,6 +208,8 @@ class ClustersPane(Pane):
         self.plot.show_report(report, chosen)  # it can be exported from any page
         if page == "profile":
             profile_segments(self.profile, report)
-        elif page == "count" and report.quality:
+        elif page == "count":
             self.curve.show_quality(report.quality, report.segmentation.count)
-            self.verdict.setText(report.segmentation.text)
+            self.verdict.setText(
+                report.segmentation.text if report.quality else "Trying each number…"
+            )

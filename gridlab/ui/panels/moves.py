@@ -53,8 +53,8 @@ class MovesView(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         tables.setSpacing(6)
-        tables.addWidget(self.table, 3)
-        tables.addWidget(self.rows, 2)
+        tables.addWidget(self.table, 2)
+        tables.addWidget(self.rows, 1)
         foot.setContentsMargins(6, 2, 4, 2)
         foot.addWidget(self.summary, 1)
         foot.addWidget(self.export)
@@ -124,15 +124,14 @@ class MovesView(QWidget):
     def _list(self, rows: np.ndarray) -> None:
         moves, data, (before, after) = self._moves, self._pair[0].data, self._names
         assert moves
-        self._listed, columns = rows, [data.row_numbers, *data.labels.values()]
+        self._listed, numbers, labels = rows, data.row_numbers, list(data.labels.values())
 
         def cell(line: int, column: int) -> object:
             row = rows[line]
-            if column < 2:
-                return after[moves.after[row]] if column else before[moves.before[row]]
-            return columns[column - 2][row]
+            own = numbers[row], before[moves.before[row]], after[moves.after[row]]
+            return own[column] if column < len(own) else labels[column - len(own)][row]
 
-        self.rows.fill(["From", "To", "Row", *data.labels], len(rows), cell)
+        self.rows.fill(["Row", "From", "To", *data.labels], len(rows), cell)
         self.export.setEnabled(len(rows) > 0)
 
     def _export(self, _: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PyQt6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QAction, QColor, QKeySequence, QPixmap
+from PyQt6.QtGui import QAction, QColor, QKeySequence, QPixmap, QResizeEvent
 from PyQt6.QtWidgets import QApplication, QHeaderView, QStyledItemDelegate, QTableView, QWidget
 
 from gridlab.data.names import shorten
@@ -69,7 +69,9 @@ class _Model(QAbstractTableModel):
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         text = shorten(self.headers[section], _LONGEST_TEXT)
-        return text if role == Role.DisplayRole else tooltip(text)
+        if role == Role.ToolTipRole:
+            return tooltip(text)
+        return "\n".join(text.split(" ", 1)) if section in self.header_swatches else text
 
     def data(self, index: QModelIndex, role: int = 0) -> Any:
         if role == Role.DecorationRole:
@@ -115,7 +117,7 @@ class TableView(QTableView):
         self._model = _Model(self)
         self._model.editable = editable
         self._model.edited.connect(self.edited)
-        self._showing = False
+        self._showing, self._sized_for = False, 0
         self.setModel(self._model)
         if editable:
             self.setItemDelegate(_RoomyEditor(self))
@@ -167,14 +169,32 @@ class TableView(QTableView):
         model.headers, model.rows, model.source = headers, rows, cell
         model.swatches, model.header_swatches = swatches, header_swatches or {}
         model.endResetModel()
-        widest = self.fontMetrics().averageCharWidth() * _WIDEST_CHARACTERS
-        for column in range(0 if same else min(len(headers), _SIZED_COLUMNS)):
-            wanted = self.header.sectionSizeHint(column)
-            if column in model.header_swatches:  # a segment's long name gives way to the others
-                wanted = min(wanted, max(self.width() // (len(headers) + 1), 3 * widest // 10))
-            if column < len(headers) - 1 or not model.editable:  # there the last takes what is left
-                wanted = max(wanted, self.sizeHintForColumn(column) + 6)
-            self.setColumnWidth(column, min(wanted, widest))
+        if not same:
+            self._size_columns()
+
+    def _size_columns(self) -> None:
+        model, character = self._model, self.fontMetrics().averageCharWidth()
+        columns, shared = range(min(len(model.headers), _SIZED_COLUMNS)), model.header_swatches
+        cells = [self.sizeHintForColumn(column) + 6 for column in columns]
+        widths = [max(cells[each], self.header.sectionSizeHint(each)) for each in columns]
+        widths = [min(width, character * _WIDEST_CHARACTERS) for width in widths]
+        if model.editable and widths:
+            widths[-1] = 0  # it takes what is left
+        # Segments' long names give way, so that the segments are all in sight.
+        room = self.width() - 20 - sum(widths[each] for each in columns if each not in shared)
+        for column in columns:
+            share = max(
+                room // max(len(shared), 1), min(cells[column], 10 * character), 6 * character
+            )
+            self.setColumnWidth(
+                column, min(widths[column], share) if column in shared else widths[column]
+            )
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._model.header_swatches and self.width() != self._sized_for:
+            self._sized_for = self.width()
+            self._size_columns()
 
     def edit_row(self, row: int) -> None:
         self.edit(self._model.index(row, 0))

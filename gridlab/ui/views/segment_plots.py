@@ -142,13 +142,15 @@ class QualityCurve(Plot):
             )
         )
 
-    def show_quality(self, quality: Quality, count: int) -> None:
+    def show_quality(self, quality: Quality | None, count: int) -> None:
         self._quality, self._count = quality, count
+        self.redraw()
+        if quality is None:
+            return
         self.getAxis("bottom").setTicks([[(each, str(each)) for each in quality.counts.tolist()]])
         self.box.setXRange(0.5, quality.counts[-1] + 0.5, padding=0)
         top = max(100 * quality.explained.max(), 1)
         self.box.setYRange(-0.07 * top, 1.25 * top, padding=0)
-        self.redraw()
 
     def position_of(self, count: int) -> QPointF:
         return QPointF(*self._points()[count - 1])

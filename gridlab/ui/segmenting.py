@@ -1,5 +1,6 @@
 """What the user does with segments, listed rows and a placed file, as jobs for the worker."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from PyQt6.QtWidgets import QWidget
 
 from gridlab.data.leaving_out import leave_out
 from gridlab.data.read import read_like
+from gridlab.errors import GridlabError
 from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
 from gridlab.lab.exports.placing import place
 from gridlab.lab.exports.report import write_report
@@ -27,6 +29,16 @@ from gridlab.workbench.display.listing import Listing
 from gridlab.workbench.workbench import Workbench
 
 Change = Callable[[Segmentation], Segmentation]
+
+
+def _as_listed(run: Run, frame: Frame, listing: Listing) -> Run:
+    """Another cursor, at the map that the list was made on. The run may have played on since."""
+    if run.data is not frame.data:
+        raise GridlabError("The data have changed since these rows were listed. Try again.")
+    listed = copy.copy(run)
+    of_rows = frame.measured if listing.kind != "units" else None
+    listed.state = of_rows.measurement.state if of_rows else frame.state
+    return listed
 
 
 class Segmenting(QObject):
@@ -134,6 +146,7 @@ class Segmenting(QObject):
 
         def write(_: Workbench, run: Run, path: Path) -> None:
             EXPORTS["rows"].check_path(path, ())
+            run = _as_listed(run, frame, listing)
             if placed:  # in the file's order, unless the user has sorted them
                 lines = listing.lines if choices.sort else np.sort(listing.lines)
                 write_table(told_table(run, placed.data, lines), path)
@@ -168,6 +181,7 @@ class Segmenting(QObject):
 
         def work(bench: Workbench, run: Run) -> None:
             run.prepared.check_present()
+            listed = _as_listed(run, frame, listing)
             entries = listing.lines[picked] if picked else listing.lines
             if listing.sample is None:
                 numbers = run.data.row_numbers[entries]
@@ -175,7 +189,7 @@ class Segmenting(QObject):
                 numbers = run.data.row_numbers[listing.sample[entries]]
             else:
                 units = None if clusters else choices.selected or None
-                numbers = rows_table(run, units, clusters or None)[0].cells
+                numbers = rows_table(listed, units, clusters or None)[0].cells
             # What is left of a distribution is a table, but must not be scaled anew for that.
             scaling = run.trained.scaling if run.data.draw else run.first.scaling
             bench.session.replace_run(run)

@@ -168,6 +168,14 @@ def test_the_inspector_sorts_searches_and_finds_a_clicked_dot(analyst):
     assert column(table, "Row")[table.picked_rows()[0]] == str(row + 1)
 
 
+def test_an_export_is_of_the_listed_map_even_if_the_run_has_moved_on(analyst, tmp_path):
+    inspector, errors = analyst.show(analyst.window.inspector), analyst.frame.measured.row_errors
+    analyst.click(inspector.export)
+    analyst.window.transport.reset()
+    analyst.give_path(tmp_path / "listed.csv")
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "listed.csv").error, errors, rtol=1e-5)
+
+
 def test_a_file_is_placed_beside_the_training_rows_and_reported(analyst, pane, tmp_path):
     name(analyst, 0, "Regulars")
     new = customers(60, seed=1)

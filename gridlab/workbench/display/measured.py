@@ -70,6 +70,8 @@ class Measured:
         """The selected clusters, for as long as the selected units are just theirs."""
         if not (self.segmentation and choices.clusters):
             return ()
+        if max(choices.clusters) >= self.segmentation.count:
+            return ()
         same = np.array_equal(self.segmentation.units_of(choices.clusters), choices.selected)
         return choices.clusters if same else ()
 

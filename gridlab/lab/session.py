@@ -139,13 +139,15 @@ class Session:
             run.go_to(segment, tip)
             note = "Kept when another run took its place."
             self.snapshots.append(Snapshot.of(run, self._name(run), run.measure(), note))
-        self._keep_names(run)
+        self.keep_names(run)
 
-    def _keep_names(self, run: Run) -> None:
-        """Returning to a snapshot brings back its own segments, so the run's need one too."""
+    def keep_names(self, run: Run) -> None:
+        """Make sure that a snapshot holds the run's segments, before others take their place."""
         if run.named and not any(run.named.same_as(each.named) for each in self.snapshots):
             name, note = ", ".join(run.named.names), "Kept for its named segments."
-            self.snapshots.append(Snapshot.of(run, shorten(name), run.measure(), note))
+            snapshot = Snapshot.of(run, shorten(name), run.measure(), note)
+            snapshot.experiment = snapshot.experiment.changed(**run.named.cut._asdict())
+            self.snapshots.append(snapshot)
 
     def take_snapshot(self, name: str = "", measurement: Measurement | None = None) -> Snapshot:
         run = self.run
@@ -166,7 +168,7 @@ class Session:
 
     def restore(self, snapshot: Snapshot) -> None:
         self.replace_run(snapshot.run)
-        self._keep_names(self.run)
+        self.keep_names(self.run)
         self.run.named = snapshot.named
         self.run.measure_as(snapshot.experiment)
         self.run.return_to(snapshot.segment, snapshot.state)

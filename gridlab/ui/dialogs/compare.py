@@ -18,12 +18,21 @@ from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.frame import Frame
 
 
+def _segments(frame: Frame) -> str:
+    report = frame.cluster_report
+    if not report or not (report.segmentation.by_hand or any(report.segmentation.given)):
+        return "as found"
+    pairs = zip(report.segmentation.names, report.profile.sizes, strict=True)
+    return ", ".join(f"{name} ({rows:,})" for name, rows in pairs)
+
+
 def _facts(frame: Frame) -> dict[str, str]:
     return {
         "Data": frame.data.name,
         "Rows": f"{len(frame.data.values):,}",
         "Features": ", ".join(frame.data.features),
         **frame.trained.titled(),
+        "Segments": _segments(frame),
         "Changes on the way": "; ".join(frame.edits) or "none",
         "Stopped": "at the end"
         if frame.phase is Phase.FINISHED

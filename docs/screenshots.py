@@ -23,7 +23,6 @@ def shoot(user: User, name: str, widget: QWidget | None = None) -> None:
 
 
 def growth(user: User) -> None:
-    user.set(rule="automatic")
     user.press("Run to End")
     shoot(user, "window")
     user.press("Strip of Epochs")

@@ -8,6 +8,7 @@ from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QImage, QMouseEvent, QPainter
 
 from gridlab.lab.edits import Drag, Stroke
+from gridlab.maps.lattice import Grid
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views import evidence, overlays, row_marks
@@ -65,8 +66,11 @@ class InputView(PointableView):
         """Eq. 3 can put a new unit outside the data. In play the view only widens."""
         if self.solid() or not self.shows_units():
             return
-        before, new = self.extent(), frame.points[list(frame.events.grown)]
-        self._beyond = np.vstack([self._beyond, new]) if frame.step.passing else new
+        before = self.extent()
+        if frame.step.passing:
+            self._beyond = np.vstack([self._beyond, frame.points[list(frame.events.grown)]])
+        else:
+            self._beyond = frame.points if isinstance(frame.map.lattice, Grid) else np.empty((0, 2))
         if len(self._beyond):
             self._beyond = np.array([self._beyond.min(axis=0), self._beyond.max(axis=0)])
         if self.extent() != before:

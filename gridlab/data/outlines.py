@@ -48,7 +48,7 @@ def letters(text: str) -> np.ndarray:
     def drawn(text: str) -> Image.Image:
         picture = Image.new("1", (_TEXT_SIZE * (2 * len(text) + 1), 2 * _TEXT_SIZE))
         # Bold, so that a stroke is some units wide, and spaced, so that each letter is a part.
-        ImageDraw.Draw(picture).text((20, 20), " ".join(text), 1, font, stroke_width=12)
+        ImageDraw.Draw(picture).text((20, 20), " ".join(text), 1, font, stroke_width=6)
         return picture
 
     unknown = drawn("\uffff").tobytes()

@@ -16,7 +16,10 @@ from gridlab.training.settings import (
 )
 
 MAX_IGG_SIGMA = 10
-_SIGMAS = {"automatic": (0.6, 0.4), "paper": (1.0, 0.35)}
+_SCHEDULES = {
+    "automatic": {"sigma_start": 0.6, "sigma_end": 0.4, "samples_per_unit": 40},
+    "paper": {"sigma_start": 1.0, "sigma_end": 0.35, "samples_per_unit": 100},
+}
 _PAPER = {"rule": "paper"}
 
 
@@ -71,10 +74,10 @@ class IggSettings(TrainingSettings):
     epsilon_start: float = epsilon_setting(0.08, "start", "each epoch.")
     epsilon_end: float = epsilon_setting(0.02, "end", "each epoch.")
     # Under the paper's rule, a small grid that learns much more than this in an epoch twists.
-    samples_per_unit: int = setting(
-        100,
+    samples_per_unit: int | None = setting(
+        None,
         "Samples a unit",
-        "An epoch presents this many samples a unit.",
+        "An epoch presents this many samples a unit. Automatic: 40, or 100 under the paper's rule.",
         advanced=True,
         ge=1,
         le=100_000,
@@ -112,10 +115,8 @@ class IggSettings(TrainingSettings):
 
     def resolved(self, rows: int) -> Self:
         """These settings with every automatic value filled in that is known before the run."""
-        start, end = _SIGMAS[self.rule]
-        filled = self.changed(
-            sigma_start=self.sigma_start or start, sigma_end=self.sigma_end or end
-        )
+        usual = _SCHEDULES[self.rule].items()
+        filled = self.changed(**{name: getattr(self, name) or value for name, value in usual})
         if self.rule == "automatic":
             return filled
         return filled.changed(max_units=self.max_units or min(default_units(rows), 100))

@@ -10,7 +10,8 @@ from gridlab.training.unfolding.flattening import dimension
 from gridlab.training.unfolding.landmarks import Landmarks, fullest_rows
 
 _AS_DENSE = 0.65  # a border with this share of the density on its thinner side is no valley
-_FEWEST_ROWS = 25  # on a border, for telling that
+_AS_CLOSE = 0.8  # and with this share of the usual rows midway on its links, no gap
+_FEWEST_ROWS = 20  # on a border, for telling that
 
 
 def parts_of(rows: TrainingSet, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -32,24 +33,22 @@ def _clusters(rows: TrainingSet, values: np.ndarray) -> np.ndarray:
 
 
 def _unbroken(landmarks: Landmarks, labels: np.ndarray) -> np.ndarray:
-    """The pairs of clusters between which a surface runs on, as dense and as well linked as ever.
+    """The pairs of clusters between which a surface runs on, with no valley and no gap.
 
     Where a sheet curls back on itself, the space between its turns can pass for a valley.
     """
     clusters, winners = labels.max() + 1, landmarks.nearest[:, 0]
     votes = np.bincount(winners * clusters + labels, minlength=len(landmarks.points) * clusters)
     owners = votes.reshape(-1, clusters).argmax(axis=1)
-    links, strengths = landmarks.witnessed
-    densities = landmarks.hits / landmarks.reach**2
-    borders = pair_keys(owners[links], clusters)
+    densities, midway = landmarks.hits / landmarks.reach**2, landmarks.midway
+    borders = pair_keys(owners[landmarks.nearest], clusters)
     unbroken = []
-    for border in np.unique(borders[owners[links[:, 0]] != owners[links[:, 1]]]):
+    for border in np.unique(borders):
         across, sides = borders == border, divmod(border, clusters)
-        inside = [strengths[(owners[links] == side).all(axis=1)] for side in sides]
-        if strengths[across].sum() < _FEWEST_ROWS or not all(map(len, inside)):
+        if sides[0] == sides[1] or midway[across].sum() < _FEWEST_ROWS:
             continue
         density = min(np.quantile(densities[owners == side], 0.8) for side in sides)
-        dense = densities[links[across]].mean() >= _AS_DENSE * density
-        if dense and strengths[across].mean() >= _AS_DENSE * min(map(np.mean, inside)):
+        dense = densities[landmarks.nearest[across]].mean() >= _AS_DENSE * density
+        if dense and midway[across].mean() >= _AS_CLOSE * midway.mean():
             unbroken.append(border)
     return pairs_of(np.array(unbroken, int), clusters)

@@ -55,6 +55,7 @@ def _neighbourhood(grid: Lattice, sigma: float) -> Neighbourhood:
 
 
 def _epoch_samples(settings: IggSettings, units: int) -> int:
+    assert settings.samples_per_unit
     return max(settings.samples_per_unit * units, settings.least_samples)
 
 

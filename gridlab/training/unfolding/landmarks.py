@@ -8,7 +8,7 @@ import numpy as np
 from gridlab.data.components import principal_components, spread_sample
 from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.nearest import group_rows, nearest_units
-from gridlab.maps.pairs import pair_keys, pairs_of, unique_pairs
+from gridlab.maps.pairs import unique_pairs
 
 MOST_LANDMARKS = 500
 _FEWEST_LANDMARKS = 40
@@ -20,6 +20,7 @@ _FULL_ROWS = 2000  # so many rows are enough, and those with more gaps are left 
 _WIDEST_GAP = 0.5
 _STRAY = 0.12  # of the mean rows a landmark
 _FAR = 3  # times the usual reach of its landmark: a row out there is noise, and makes no link
+_SHORT = 1.2  # times the reach: landmarks so near are linked in any case
 _BLURS = 6
 
 
@@ -94,21 +95,19 @@ class Landmarks:
         return cls(filled(values, points, nearest[:, 0]), points, nearest)
 
     @cached_property
-    def witnessed(self) -> tuple[np.ndarray, np.ndarray]:
-        """The Hebbian links that span no gap, and how many rows lie near the middle of each."""
-        count = len(self.points)
+    def midway(self) -> np.ndarray:
+        """Whether each row lies near the middle of its link. Where none does, it spans a gap."""
         first, second = self.points[self.nearest.T]
-        margins = norms(self.rows - second) ** 2 - norms(self.rows - first) ** 2
-        close = margins <= _WIDEST_GAP * norms(first - second) ** 2
+        to_first, to_second = norms(self.rows - first), norms(self.rows - second)
         far = np.minimum(_FAR * self.reach, _FAR**2 * np.median(self.reach))
-        close &= norms(self.rows - second) <= far[self.nearest[:, 0]]
-        keys, strengths = np.unique(pair_keys(self.nearest[close], count), return_counts=True)
-        return pairs_of(keys, count), strengths
+        close = to_second**2 - to_first**2 <= _WIDEST_GAP * norms(first - second) ** 2
+        return close & (to_second <= far[self.nearest[:, 0]])
 
     @cached_property
     def links(self) -> np.ndarray:
-        """Those, and the shortest other links that join all the landmarks into one piece."""
-        count, links = len(self.points), self.witnessed[0]
+        """The Hebbian links, short ones that few or rounded rows miss, and enough to join all."""
+        short = self.distances < _SHORT * np.minimum.outer(self.reach, self.reach)
+        count, links = len(self.points), np.vstack([self.nearest[self.midway], np.argwhere(short)])
         while (parts := connected_parts(links, count)).any():
             apart = np.where(parts[:, None] == parts, np.inf, self.distances)
             order = np.argsort(apart.min(axis=1), kind="stable")

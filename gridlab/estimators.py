@@ -1,5 +1,6 @@
 """SOM and IGG for scripts, as scikit-learn estimators. They do not scale their input."""
 
+import warnings
 from numbers import Integral
 from typing import Any, Self
 
@@ -59,11 +60,19 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _after_fit(self, values: np.ndarray, rows: TrainingSet) -> None:
         if self.n_clusters is not None:
             self._cluster(values, rows, 0.0)
+        elif hasattr(self, "labels_"):  # from an earlier fit
+            del self.labels_, self.clusters_
 
     def _cluster(self, values: np.ndarray, rows: TrainingSet, coarseness: float) -> None:
         tree = rows.cluster_tree(rows.transform.inward(self.map_.weights), self.map_.lattice)
         self.clusters_ = tree.clusters(coarseness, self.n_clusters)
         self.labels_ = self.clusters_.of_rows(self.map_.two_nearest(values))
+        if self.n_clusters and self.clusters_.count < self.n_clusters:
+            warnings.warn(
+                f"There are {self.clusters_.count} clusters, not {self.n_clusters}: no more of the "
+                "map's units win a row.",
+                stacklevel=4,
+            )
 
     def _clusters_of(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -117,7 +126,8 @@ class _MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 class SOM(_MapEstimator):
     """A self-organizing map. An epoch is len(X) samples; `sigma` and `epsilon` are (start, end).
 
-    After `fit`, `map_` holds the map. docs/python.md describes every argument.
+    After `fit`, `map_` holds the map and, with `n_clusters`, `labels_` each row's cluster.
+    docs/python.md describes every argument.
     """
 
     _settings = SomSettings
@@ -152,7 +162,7 @@ class SOM(_MapEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's unit, or with `n_clusters` its cluster. A row with no value gets −1."""
-        return self.units(X) if self.n_clusters is None else self._clusters_of(X)
+        return self._clusters_of(X) if hasattr(self, "clusters_") else self.units(X)
 
     def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
         return self.fit(X).predict(X)

@@ -6,14 +6,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from gridlab import IGG, SOM, topography
+from gridlab import IGG, SOM, MapClassifier, topography
 from gridlab.data.distributions import generate
 from gridlab.errors import GridlabError
 
 BLOBS = generate("blobs", 600)
 
 
-@parametrize_with_checks([SOM(), IGG()])
+@parametrize_with_checks([SOM(), SOM(n_clusters=2), IGG(), MapClassifier()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -1,12 +1,25 @@
 """What a map can tell of new rows: their labels, and the values that they lack."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridlab.data.blocks import row_blocks
+from gridlab.data.components import spread_sample
 from gridlab.errors import GridlabError
+from gridlab.kernels.valleys import squared_distances
 from gridlab.maps.map import Map
+from gridlab.measures.clustering.neighbours import nearest_rows
+from gridlab.progress import check_interrupted
+
+_VOTERS = 64  # the prototypes around a unit that its rows listen to
+_FADING = 8  # a vote falls with this power of the squared distance
+_DONORS = 24  # the units that a row is rebuilt from
+_RIDGE = 0.3
+_PROBES = 1000  # rows or units, from which a usual distance is taken
+_FARTHEST, _NEAREST = 1e12, 1e-20  # keep squares within float32, and away from 0
 
 
 class Prediction(NamedTuple):
@@ -14,38 +27,119 @@ class Prediction(NamedTuple):
     confidence: np.ndarray  # its probability
 
 
+def _scaled(map: Map, rows: np.ndarray) -> np.ndarray:
+    return np.clip(map.scaled(rows), -_FARTHEST, _FARTHEST)
+
+
+def _nearest(rows: np.ndarray, others: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's `count` nearest `others`, and their squared distances."""
+    found = [
+        nearest_rows(squared_distances(rows[block], others), count)
+        for block in row_blocks(len(rows), len(others))
+    ]
+    numbers, distances = (np.vstack(each) for each in zip(*found, strict=True))
+    return numbers, distances.astype(float) ** 2
+
+
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """The classes of labelled rows, as a map's units hold them."""
+    """Each unit has a prototype for each class that it holds: the mean of those rows.
+
+    The prototypes near a new row vote, each with as many rows as it stands for.
+    """
 
     map: Map
     classes: np.ndarray  # sorted
-    counts: np.ndarray  # units × classes
+    prototypes: np.ndarray  # in the training space
+    codes: np.ndarray  # each one's class, by number
+    sizes: np.ndarray  # and its rows
+    voters: np.ndarray  # for each unit, the prototypes nearest to it
+    grain: float  # a row's usual squared distance from its unit. Nearer than that is no surer
 
     @classmethod
     def of(cls, map: Map, X: Any, labels: np.ndarray) -> "Classifier":
         """From rows that all have a label."""
-        units = map.nearest(X)
-        if not (placed := units >= 0).any():
+        values, weights = map.check_rows(X), map.scaled_weights
+        units = map.nearest(values).astype(np.int64)
+        rows = np.flatnonzero(units >= 0)
+        if not len(rows):
             raise GridlabError("No row has both a value and a label, so nothing can be predicted.")
         classes, codes = np.unique(labels, return_inverse=True)
-        counts = np.zeros((len(map.weights), len(classes)))
-        np.add.at(counts, (units[placed], codes[placed]), 1)
-        return cls(map, classes, counts)
+        keys, members = np.unique(units[rows] * len(classes) + codes[rows], return_inverse=True)
+
+        def offsets(rows: np.ndarray) -> np.ndarray:
+            return np.nan_to_num(_scaled(map, values[rows]) - weights[units[rows]])
+
+        sums, sizes = np.zeros((len(keys), weights.shape[1])), np.bincount(members)
+        for block in row_blocks(len(rows), weights.shape[1]):
+            np.add.at(sums, members[block], offsets(rows[block]))
+        homes, held = np.divmod(keys, len(classes))
+        prototypes = weights[homes] + sums / sizes[:, None]
+        grain = np.median(np.square(offsets(spread_sample(rows, _PROBES))).sum(axis=1))
+        voters = _nearest(weights, prototypes, _VOTERS)[0]
+        return cls(map, classes, prototypes, held, sizes, voters, float(grain) + _NEAREST)
 
     def probabilities(self, X: Any) -> np.ndarray:
         """Rows × classes. A row with no value gets the classes' shares."""
-        units, shares = self.map.nearest(X), self.counts.sum(axis=0) / self.counts.sum()
-        votes = np.where(units[:, None] < 0, 0, self.counts[units]) + shares
+        values = self.map.check_rows(X)
+        votes = np.tile(np.bincount(self.codes, self.sizes, len(self.classes)), (len(values), 1))
+        for rows, held, given in self._votes(values):
+            votes[rows] = 0
+            votes[rows[:, None], held] = given
         return votes / votes.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> Prediction:
-        probabilities = self.probabilities(X)
-        return Prediction(self.classes[probabilities.argmax(axis=1)], probabilities.max(axis=1))
+        values, shares = self.map.check_rows(X), np.bincount(self.codes, self.sizes)
+        codes = np.full(len(values), shares.argmax())
+        confidence = np.full(len(values), shares.max() / shares.sum())
+        for rows, held, given in self._votes(values):
+            codes[rows] = held[given.argmax(axis=1)]
+            confidence[rows] = given.max(axis=1) / given.sum(axis=1)
+        return Prediction(self.classes[codes], confidence)
+
+    def _votes(self, values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """A unit's rows at a time: their numbers, the classes around it, and rows × votes."""
+        units = self.map.nearest(values)
+        order = np.argsort(units, kind="stable")
+        starts = np.searchsorted(units[order], np.arange(len(self.voters) + 1))
+        for unit in np.flatnonzero(np.diff(starts)):
+            check_interrupted()
+            own, voters = order[starts[unit] : starts[unit + 1]], self.voters[unit]
+            voters = voters[np.argsort(self.codes[voters], kind="stable")]
+            held, firsts = np.unique(self.codes[voters], return_index=True)
+            for block in row_blocks(len(own), values.shape[1] + len(voters)):
+                rows = _scaled(self.map, values[own[block]])
+                squares = squared_distances(rows, self.prototypes[voters]).astype(float)
+                squares += self.grain
+                votes = (squares.min(axis=1, keepdims=True) / squares) ** _FADING
+                yield own[block], held, np.add.reduceat(votes * self.sizes[voters], firsts, axis=1)
 
 
 def impute(map: Map, X: Any) -> np.ndarray:
-    """A copy of the rows with each gap filled. A row with no value stays as it is."""
-    values = np.array(map.check_rows(X))
-    units = map.nearest(values)
-    return np.where(np.isnan(values) & (units[:, None] >= 0), map.weights[units], values)
+    """A copy of the rows with each gap filled. A row with no value stays as it is.
+
+    The blend of nearby units that best rebuilds the values that a row has gives those that it
+    lacks. They stay within the range of the weights.
+    """
+    values, weights = np.array(map.check_rows(X)), map.scaled_weights
+    missing = np.isnan(values)
+    wanting = np.flatnonzero(missing.any(axis=1) & ~missing.all(axis=1))
+    grain = np.median(_nearest(spread_sample(weights, _PROBES), weights, 2)[1][:, -1]) + _NEAREST
+    for block in row_blocks(len(wanting), _DONORS * (weights.shape[1] + _DONORS)):
+        check_interrupted()
+        rows = wanting[block]
+        blends = _rebuilt(_scaled(map, values[rows]), weights, grain)
+        blends = np.clip(blends, weights.min(axis=0), weights.max(axis=0))
+        values[rows] = np.where(missing[rows], map.transform.outward(blends), values[rows])
+    return values
+
+
+def _rebuilt(rows: np.ndarray, weights: np.ndarray, grain: float) -> np.ndarray:
+    """Roweis and Saul's local reconstruction, with a ridge that grows with a unit's distance."""
+    units, squares = _nearest(rows, weights, _DONORS)
+    squares += grain
+    offsets = np.nan_to_num(weights[units] - rows[:, None])
+    ridges = _RIDGE * squares[:, :1] * (squares / squares[:, :1]) ** 3
+    gram = np.einsum("raf,rbf->rab", offsets, offsets) + ridges[..., None] * np.eye(units.shape[1])
+    shares = np.linalg.solve(gram, np.ones((*units.shape, 1)))[..., 0]
+    return np.einsum("ra,raf->rf", shares / shares.sum(axis=1, keepdims=True), weights[units])

@@ -1,11 +1,10 @@
 """The figures of docs/clusters.md.
 
-python -m tests.benchmarks.clusters [fcps] [single] [families] [real] [grids]
+python -m tests.benchmarks.clusters [SECTION…], of those named at the end of this file
 """
 
 import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -15,12 +14,14 @@ from sklearn.cluster import HDBSCAN
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
-from gridlab import IGG
+from gridlab import IGG, SOM
 from gridlab.data.distributions import CROSS, FOUR_ARMS, generate
 from gridlab.measures.clustering.hierarchy import Hierarchy
 from gridlab.measures.clustering.sample import Sample
+from tests.benchmarks import cluster_tables as tables
+from tests.benchmarks.cluster_shapes import SINGLE_SHAPES, camps, far_group, many_blobs
 
-FCPS = Path(__file__).parents[3] / "shared" / "data" / "fcps"
+FCPS = tables.DATA / "fcps"
 SEEDS = range(5)
 
 
@@ -161,17 +162,8 @@ def fcps():
 def single():
     """Of 20 samples of one shape, how many have one cluster."""
     sizes = (100, 300, 1000, 20_000)
-    shapes = {
-        name: lambda seed, rows, name=name: generate(name, rows, seed).values
-        for name in ("cross", "square", "ring")
-    } | {
-        f"Gaussian, {d}-D": lambda seed, rows, d=d: np.random.default_rng(seed).normal(
-            size=(rows, d)
-        )
-        for d in (2, 20)
-    }
     line("rows", *sizes)
-    for name, draw in shapes.items():
+    for name, draw in SINGLE_SHAPES.items():
         found = [
             [Hierarchy.of(Sample.of(draw(1000 + seed, rows))).count for seed in range(20)]
             for rows in sizes
@@ -196,6 +188,7 @@ def families():
         "random blobs": random_blobs,
         "cigars": cigars,
         "lake and land": lake,
+        "two camps of ratings": camps,
     }
     line("rows", *sizes, "1000, rotated and rescaled", "100, best cut of single linkage")
     for name, family in plain.items():
@@ -218,6 +211,51 @@ def real():
         line(name, *(each for V in (X, scale(X)) for each in (np.mean(scores(V, y)), peer(V, y))))
 
 
+def small_groups():
+    """The mean index over five samples."""
+    for name, family, rows in (
+        ("36 blobs, 5 to 7 deviations apart", many_blobs, 2000),
+        ("100 far rows", far_group, 100_000),
+    ):
+        samples = [family(seed, rows) for seed in SEEDS]
+        found = [adjusted_rand_score(y, IGG(random_state=0).fit_predict(X)) for X, y in samples]
+        line(name, rows, np.mean(found))
+
+
+def _by_set(kind, score):
+    paths, rows = tables.groups()[kind], []
+    if not paths:
+        print(f"The {kind} sets are not in {tables.DATA}.")
+        return
+    for path in paths:
+        rows.append(score(path))
+        line(path.stem + " *" * (len(rows) % 3 == 0), *rows[-1])
+    if len(rows) > 1:
+        line(f"{kind}, tuned on", *np.delete(rows, np.s_[2::3], axis=0).mean(axis=0))
+        line(f"{kind}, held out *", *np.mean(rows[2::3], axis=0))
+        line(f"{kind}, all", *(f"{mean:.3f}" for mean in np.mean(rows, axis=0)))
+
+
+def public():
+    line("set", "automatic", "true count, IGG", "true count, SOM")
+    for kind in tables.groups():
+        _by_set(kind, tables.cluster_scores)
+
+
+def predictions():
+    line("set", "accuracy", "5 nearest neighbours", "error of fills, against KNNImputer's")
+    _by_set("real", tables.prediction_scores)
+
+
+def customers():
+    line("six segments", "explained, against k-means", "patches", "agreement between seeds")
+    for method in (SOM, IGG):
+        figures = tables.segment_scores(tables.read_customers(), method, SEEDS)
+        line(
+            method.__name__, *(f"{np.mean(v):.3g} ({min(v):.3g} to {max(v):.3g})" for v in figures)
+        )
+
+
 def grids():
     """100 units on 20 seeds."""
     line("data", "right number of parts", "within the data", "farthest outside")
@@ -232,7 +270,8 @@ def grids():
 
 
 if __name__ == "__main__":
-    sections = {each.__name__: each for each in (fcps, single, families, real, grids)}
+    every = (public, customers, predictions, fcps, real, single, families, small_groups, grids)
+    sections = {each.__name__: each for each in every}
     for section in sys.argv[1:] or sections:
         print(f"\n{section}")
         sections[section]()

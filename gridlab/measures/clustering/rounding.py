@@ -15,42 +15,40 @@ _PROBES = 64
 _FEW_ROWS, _COPIES = 20, 5
 
 
-def cells(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How far each value's cell reaches below it and above it: 0 where it was not rounded.
+def dither(values: np.ndarray) -> np.ndarray:
+    """Offsets that spread rounded values evenly over their cells, the same ones every time.
 
-    Two levels are two categories, and so have no cells.
+    Two levels are two categories, and stay as they are.
     """
-    below, above = np.zeros((2, *values.shape), np.float32)
-    ordered = np.sort(values, axis=0)
+    offsets, ordered = np.zeros(values.shape, np.float32), np.sort(values, axis=0)
     counts = 1 + np.sum(ordered[1:] > ordered[:-1], axis=0)
     rounded = np.flatnonzero((counts > 2) & (counts * _ROWS_A_LEVEL <= len(values)))
     finest = _FINEST * _spacing(values) if len(rounded) else 0.0
+    # Not numpy's usual generator, whose numbers generated data may well be made of.
+    rng = np.random.Generator(np.random.Philox(0))
     for feature in rounded:
         rows = np.flatnonzero(~np.isnan(values[:, feature]))
         column = values[rows, feature].astype(float)
-        levels, level = np.unique(column, return_inverse=True)
-        steps = np.diff(levels)
-        beside = np.pad(steps, 1, mode="reflect")
-        least = np.minimum(beside[:-2], beside[2:])
-        steps = np.where(steps <= _UNEVEN * least, steps, least)
+        levels = np.unique(column)
+        steps = _steps(levels)
         if finest <= steps.max() and steps.min() <= _WIDEST * column.std():
-            reach = np.pad(steps, 1, mode="edge") / 2
-            below[rows, feature], above[rows, feature] = reach[level], reach[level + 1]
-    return below, above
+            reach, level = np.pad(steps, 1, mode="edge") / 2, np.searchsorted(levels, column)
+            offsets[rows, feature] = rng.uniform(-reach[level], reach[level + 1])
+    return offsets
+
+
+def _steps(levels: np.ndarray) -> np.ndarray:
+    """How much of the way from each level to the next is owed to rounding. The rest is a gap."""
+    steps = np.diff(levels)
+    beside = np.pad(steps, 1, mode="reflect")
+    least = np.minimum(beside[:-2], beside[2:])
+    return np.where(steps <= _UNEVEN * least, steps, least)
 
 
 def _spacing(values: np.ndarray) -> float:
     """The usual distance from a row to its nearest neighbour."""
     squares = squared_distances(spread_sample(values, _PROBES), np.nan_to_num(values))
     return float(np.median(np.partition(squares, 1)[:, 1]) ** 0.5)
-
-
-def dither(values: np.ndarray) -> np.ndarray:
-    """Offsets that spread rounded values evenly over their cells, the same ones every time."""
-    below, above = cells(values)
-    # Not numpy's usual generator, whose numbers generated data may well be made of.
-    chance = np.random.Generator(np.random.Philox(0)).random(values.shape, np.float32)
-    return chance * (below + above) - below
 
 
 def witnesses(rows: np.ndarray) -> np.ndarray:

@@ -56,11 +56,13 @@ class Sample:
         points, axes = np.clip(transform.scaled(values), -_FARTHEST, _FARTHEST), None
         points = np.where(used, points, 0)
         offsets = dither(points)
-        dithered = _filled(points + offsets)
-        points = dithered - offsets
+        points += offsets
+        dithered = _filled(points)
+        points = dithered - offsets if offsets.any() else dithered
         if len(used) > _MOST_FEATURES:
             axes = principal_components(points, _MOST_FEATURES).axes
-            points, dithered = _along(points, axes), _along(dithered, axes)
+            points = _along(points, axes)
+            dithered = _along(dithered, axes) if offsets.any() else points
         points, dithered = points.astype(np.float32), dithered.astype(np.float32)
         return cls(values, points, dithered, fair, transform, axes)
 

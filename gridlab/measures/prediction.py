@@ -15,7 +15,7 @@ from gridlab.measures.clustering.neighbours import nearest_rows
 from gridlab.progress import check_interrupted
 
 _VOTERS = 64  # the prototypes around a unit that its rows listen to
-_FADING = 8  # a vote falls with this power of the squared distance
+_FADING = 6  # a vote falls with this power of the squared distance
 _DONORS = 24  # the units that a row is rebuilt from
 _RIDGE = 0.3
 _PROBES = 1000  # rows or units, from which a usual distance is taken

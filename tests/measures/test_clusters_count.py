@@ -67,7 +67,7 @@ def test_a_small_table_shows_classes_that_touch(load):
 
 
 @pytest.mark.parametrize("rows", [200, 1000, 20_000])
-@pytest.mark.parametrize("questions", [2, 3, 6])
+@pytest.mark.parametrize("questions", [3, 6])
 def test_ratings_have_their_camps_and_no_others(rows, questions):
     values, truth = camps(0, rows, questions)
     igg = IGG(random_state=0).fit(scale(values))

@@ -4,81 +4,47 @@ Counting rows across a border assumes nothing, and so needs many. Where the side
 of their rows tell where the centres are and how wide they spread.
 """
 
-from statistics import NormalDist
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
-from gridlab.kernels.mixtures import FLOOR
+from gridlab.kernels.mixtures import FLOOR, fit_mixture
+from gridlab.measures.clustering.fisher import Pairs, Split, covariance, sides
+from gridlab.measures.clustering.kinds import halos, kinds
 from gridlab.measures.clustering.mixture import (
     LEAST_ROWS,
     gain,
     leading,
     pieces,
     refitted,
-    renumbered,
     two_gaussians,
 )
 
-_FLAT = 12**0.5  # deviations between the means of two parts of a uniform strip, wherever it is cut
-_APART, _HINTED = 4.0, 2.5  # scores
+_APART, _HINTED = 3.0, 2.0  # scores
+_OVERLAP = 3.25  # deviations within which two pieces are parts of one blob
+_FIELD_DIP = 2.2
+_FIELD_TAPER = (3.7, 5.0), (0.38, 0.55)  # by the deviations between blobs, against a lone one's
+_WINDOW = 0.15  # to each side, of the way between two centres
+_FEW_AXES = 3
+_LEAST_PAIR = 40  # rows. Fewer fall into two tidy halves by chance
 _MOST_BEND = 0.2
 _LEAST_KURTOSIS = 2.2  # a uniform strip has 1.8, and a Gaussian 3
-_LEAST_GAIN = 0.6
-# What a diffuse group beside a dense one needs: axes, deviations apart, times as wide, and gain.
-_HALO_AXES, _HALO_APART, _HALO_WIDER, _HALO_GAIN = 4, 3.0, 1.5, 2.5
-_HALO_MOST_ROWS = 1000  # with more, a group that has no valley around it is a tail
-
-
-class Split(NamedTuple):
-    """Rows that leave their cluster."""
-
-    score: float
-    rows: np.ndarray
-
-
-class _Pairs(NamedTuple):
-    """Every two of some groups, along Fisher's discriminant."""
-
-    groups: np.ndarray  # pairs × 2
-    axes: np.ndarray
-    apart: np.ndarray  # the deviations between their means
-    scores: np.ndarray  # how far that passes a flat shape's, times the root of their rows
-
-    @classmethod
-    def of(cls, points: np.ndarray, labels: np.ndarray) -> "_Pairs":
-        sizes = np.bincount(labels)
-        members = np.split(points[np.argsort(labels, kind="stable")], np.cumsum(sizes)[:-1])
-        means = np.array([each.mean(axis=0) for each in members])
-        spreads = np.array([_covariance(each) for each in members])
-        a, b = np.triu_indices(len(sizes), 1)
-        offsets = means[b] - means[a]
-        axes = np.linalg.solve(spreads[a] + spreads[b], offsets[..., None])[..., 0]
-        widths = sum(np.einsum("pf,pfg,pg->p", axes, spreads[k], axes) ** 0.5 for k in (a, b))
-        apart = 2 * np.sum(axes * offsets, axis=1) / np.maximum(widths, FLOOR)
-        scores = (apart - _FLAT) * np.sqrt(2 / (1 / sizes[a] + 1 / sizes[b]))
-        return cls(np.column_stack([a, b]), axes, apart, scores)
-
-    def nearest(self, group: int) -> int:
-        """The pair of a group and its nearest neighbour."""
-        return int(np.where((self.groups == group).any(axis=1), self.apart, np.inf).argmin())
-
-    def joined(self, pair: int, labels: np.ndarray) -> np.ndarray:
-        first, second = self.groups[pair]
-        return renumbered(np.where(labels == second, first, labels))
-
-
-def _covariance(points: np.ndarray) -> np.ndarray:
-    centred = points - points.mean(axis=0)
-    return np.einsum("rf,rg->fg", centred, centred) / len(points) + FLOOR * np.eye(points.shape[1])
+# A side's mean, in deviations from the border. If it only thins out from there, that is √3 at most.
+_LEAST_DEPTH = 1.85
+_LEAST_GAIN = 0.8
+_JUMBLE_SHARE = 2 / 3  # of all rows. If the valleys parted more, the classes are likely theirs
 
 
 def _are_blobs(points: np.ndarray, side: np.ndarray, axis: np.ndarray) -> bool:
     """Whether both sides are straight, and taper. Arcs and flat slabs only seem to stand apart."""
-    root = np.linalg.cholesky(_covariance(points[side]) + _covariance(points[~side]))
+    root = np.linalg.cholesky(covariance(points[side]) + covariance(points[~side]))
     crosswise = np.linalg.svd((axis @ root)[None])[2][1:] @ np.linalg.inv(root)
+    places = np.einsum("rf,f->r", points, axis)
+    border = np.sort(places)[np.sum(~side) - 1 : np.sum(~side) + 1].mean()
+    if any(abs(own.mean() - border) < _LEAST_DEPTH * own.std() for own in sides(places, side)):
+        return False
     bends, kurtosis = [], 0.0
-    for own in (points[side], points[~side]):
+    for own in sides(points, side):
         own = own - own.mean(axis=0)
         along = np.einsum("rf,f->r", own, axis)
         along /= along.std() or 1.0
@@ -96,68 +62,82 @@ def _bend(along: np.ndarray, across: np.ndarray) -> float:
     terms = np.column_stack([across, np.square(across).sum(axis=1)])
     terms /= np.maximum(terms.std(axis=0), FLOOR)
     links = np.einsum("rt,r->t", terms, along) / len(along)
-    explained = links @ np.linalg.solve(_covariance(terms), links)
+    explained = links @ np.linalg.solve(covariance(terms), links)
     return 1 - (1 - explained) * (len(along) - 1) / max(len(along) - 1 - terms.shape[1], 1)
 
 
-def _failing(points: np.ndarray, labels: np.ndarray, pairs: _Pairs) -> int | None:
+def _failing(points: np.ndarray, labels: np.ndarray, pairs: Pairs) -> int | None:
     """A pair of neighbouring groups that are no blobs."""
-    neighbours = {pairs.nearest(group) for group in range(labels.max() + 1)}
-    for pair in sorted(neighbours, key=lambda pair: (pairs.scores[pair], pair)):
+    for pair in pairs.neighbours():
         rows = np.isin(labels, pairs.groups[pair])
-        if not _are_blobs(points[rows], labels[rows] == pairs.groups[pair, 1], pairs.axes[pair]):
+        side = labels[rows] == pairs.groups[pair, 1]
+        if len(side) < _LEAST_PAIR or not _are_blobs(points[rows], side, pairs.axes[pair]):
             return pair
     return None
 
 
-def _blobs(points: np.ndarray) -> np.ndarray:
-    """Each row's blob: a mixture's pieces, joined until all that are left stand apart."""
-    labels, fitted = pieces(points), True
+def _joined(
+    points: np.ndarray,
+    labels: np.ndarray,
+    too_near: Callable[[Pairs], int | None],
+    unlike_blobs: Callable[[np.ndarray, np.ndarray, Pairs], int | None] = lambda *_: None,
+) -> np.ndarray:
+    """Join the pairs that either rule names, and tiny groups, until none is named after a refit."""
+    fitted = True
     while labels.any():
-        pairs, sizes = _Pairs.of(points, labels), np.bincount(labels)
-        pair: int | None
-        if sizes.min() < LEAST_ROWS:
-            pair = pairs.nearest(int(sizes.argmin()))
-        elif pairs.scores.min() <= _APART:
-            pair = int(pairs.scores.argmin())
-        elif not fitted:
+        pairs, sizes = Pairs.of(points, labels), np.bincount(labels)
+        pair = pairs.nearest(int(sizes.argmin())) if sizes.min() < LEAST_ROWS else too_near(pairs)
+        if pair is None and not fitted:
             labels, fitted = refitted(points, labels), True
             continue
-        else:
-            pair = _failing(points, labels, pairs)
-        if pair is None:
+        if pair is None and (pair := unlike_blobs(points, labels, pairs)) is None:
             break
         labels, fitted = pairs.joined(pair, labels), False
     return labels
 
 
-def _normal_scores(points: np.ndarray) -> np.ndarray:
-    """The points on their most skewed independent axes (FastICA), each made Gaussian by rank."""
-    whitening = np.linalg.inv(np.linalg.cholesky(_covariance(points)))
-    turned = white = np.einsum("rf,af->ra", points - points.mean(axis=0), whitening)
-    for _ in range(30):
-        left, _, right = np.linalg.svd(np.einsum("rf,ra->fa", white, turned**2))
-        turned = np.einsum("rf,fa->ra", white, left @ right)
-    shares = np.arange(1, len(points) + 1) / (len(points) + 1)
-    ranks = turned.argsort(axis=0, kind="stable").argsort(axis=0)
-    return np.array([NormalDist().inv_cdf(share) for share in shares])[ranks]
+def _dip(points: np.ndarray, labels: np.ndarray, pairs: Pairs, pair: int) -> float:
+    """How many fewer rows lie between two centres than at the thinner one, as a z-score."""
+    first, second = (
+        np.einsum("rf,f->r", points[labels == group], pairs.axes[pair])
+        for group in pairs.groups[pair]
+    )
+    places, ends = np.append(first, second), (first.mean(), second.mean())
+    middle = np.average(ends, weights=(second.std() + FLOOR, first.std() + FLOOR))
+    between, *centres = (
+        np.sum(abs(places - at) < _WINDOW * (ends[1] - ends[0])) for at in (middle, *ends)
+    )
+    return float((min(centres) - between) / (min(centres) + between + 1) ** 0.5)
 
 
-def _halos(points: np.ndarray, rows: np.ndarray) -> list[Split]:
-    """Diffuse groups beside a dense one, unless one skewed shape would explain them as well."""
-    own = leading(points[rows]) if len(rows) <= _HALO_MOST_ROWS else None
-    if own is None or own.shape[1] < _HALO_AXES or not (fit := two_gaussians(own)):
-        return []
-    side = fit[0]
-    narrow, wide = sorted(own[each].var(axis=0).sum() ** 0.5 for each in (side, ~side))
-    if (
-        wide < _HALO_WIDER * narrow
-        or _Pairs.of(own, side.astype(int)).apart[0] < _HALO_APART
-        or gain(own, side) < _HALO_GAIN
-        or gain(_normal_scores(own), side, 20) < 1
-    ):
-        return []
-    return [Split(0.0, rows[side]), *_halos(points, rows[side]), *_halos(points, rows[~side])]
+def _is_field(points: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether these are blobs that touch: most borders dip, though none need prove it alone."""
+    if labels.max() < 2:
+        return False
+    pairs = Pairs.of(points, labels)
+    neighbours = pairs.neighbours()
+    dips = [_dip(points, labels, pairs, pair) for pair in neighbours]
+    logs = np.logaddexp.reduce(fit_mixture(points, labels, 5))
+    # Within a lone Gaussian the log of the density has a variance of half the axes.
+    taper = np.mean([logs[labels == k].var() for k in range(labels.max() + 1)])
+    least = np.interp(np.median(pairs.apart[neighbours]), *_FIELD_TAPER) * points.shape[1] / 2
+    return bool(np.median(dips) >= _FIELD_DIP and taper >= least)
+
+
+def _blobs(points: np.ndarray) -> np.ndarray:
+    """Each row's blob: a mixture's pieces, joined until all that are left stand apart."""
+
+    def overlapping(pairs: Pairs) -> int | None:
+        return int(pairs.apart.argmin()) if pairs.apart.min() < _OVERLAP else None
+
+    def doubtful(pairs: Pairs) -> int | None:
+        # The more pieces there were to choose from, the more chance could do.
+        needed = _APART + 2 * np.log((tried.max() + 1) / (pairs.groups.max() + 1))
+        return int(pairs.scores.argmin()) if pairs.scores.min() <= needed else None
+
+    tried = pieces(points)
+    labels = _joined(points, tried, overlapping)
+    return labels if _is_field(points, labels) else _joined(points, labels, doubtful, _failing)
 
 
 def blob_splits(points: np.ndarray, rows: np.ndarray) -> list[Split]:
@@ -166,15 +146,20 @@ def blob_splits(points: np.ndarray, rows: np.ndarray) -> list[Split]:
     if own is None:
         return []
     labels = _blobs(own)
+    if not labels.any() and own.shape[1] > _FEW_AXES:  # axes that hold only noise can hide blobs
+        own = own[:, :_FEW_AXES]
+        labels = _blobs(own)
     splits = [
-        split for blob in range(labels.max() + 1) for split in _halos(points, rows[labels == blob])
+        split for blob in range(labels.max() + 1) for split in halos(points, rows[labels == blob])
     ]
     while labels.any():
-        pairs = _Pairs.of(own, labels)
+        pairs = Pairs.of(own, labels)
         pair = int(pairs.scores.argmin())
         score = max(pairs.scores[pair], splits[0].score if splits else 0.0)
         splits.insert(0, Split(float(score), rows[labels == pairs.groups[pair, 1]]))
         labels = pairs.joined(pair, labels)
+    if not splits and len(rows) >= _JUMBLE_SHARE * len(points):
+        return kinds(points, rows)
     return splits
 
 
@@ -184,7 +169,7 @@ def hinted_split(points: np.ndarray, rows: np.ndarray) -> Split | None:
     if own is None or not (fit := two_gaussians(own)):
         return None
     side = fit[0]
-    pairs = _Pairs.of(own, side.astype(int))
+    pairs = Pairs.of(own, side.astype(int))
     if pairs.scores[0] > _HINTED and _are_blobs(own, side, pairs.axes[0]):
         return Split(float(pairs.scores[0]), rows[side])
     return None

@@ -12,8 +12,9 @@ import numpy as np
 from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.valleys import closeness, squared_distances
-from gridlab.measures.clustering.blobs import Split, blob_splits, hinted_split
+from gridlab.measures.clustering.blobs import blob_splits, hinted_split
 from gridlab.measures.clustering.cuts import Cuts
+from gridlab.measures.clustering.fisher import Split
 from gridlab.measures.clustering.neighbours import nearest_rows
 from gridlab.measures.clustering.sample import Sample
 from gridlab.measures.clustering.straight import straight_valley

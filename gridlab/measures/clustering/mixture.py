@@ -69,18 +69,27 @@ def _likelihood(logs: np.ndarray) -> float:
     return float(np.logaddexp.reduce(logs).sum())
 
 
+def _surplus(points: np.ndarray, look_ahead: bool = True) -> tuple[float, np.ndarray]:
+    """What halving a Gaussian earns beyond its cost, and a mask of one half."""
+    if len(points) < 2 * LEAST_ROWS or not (fit := two_gaussians(points)):
+        return 0.0, np.zeros(len(points), bool)
+    side, likelihood = fit
+    # Less than the full price, since pieces that do not stand apart are joined again.
+    cost = 0.6 * _price(points) + 4
+    surplus = likelihood - _single(points) - cost
+    if look_ahead and -cost / 2 < surplus <= 0:  # a row of blobs pays only when halved again
+        surplus += sum(max(_surplus(points[half], False)[0], 0) for half in (side, ~side))
+    return surplus, side
+
+
 def pieces(points: np.ndarray) -> np.ndarray:
     """Each row's Gaussian, after halving them for as long as that might pay."""
     labels, waiting = np.zeros(len(points), int), [0]
     while waiting and labels.max() + 1 < _MOST_PIECES:
         label = waiting.pop(0)
         rows = np.flatnonzero(labels == label)
-        own = points[rows]
-        if len(rows) < 2 * LEAST_ROWS or not (fit := two_gaussians(own)):
-            continue
-        side, likelihood = fit
-        # Less than the full price, since pieces that do not stand apart are joined again.
-        if likelihood - _single(own) > 0.6 * _price(own) + 4:
+        surplus, side = _surplus(points[rows])
+        if surplus > 0:
             waiting += [label, labels.max() + 1]
             labels[rows[side]] = waiting[-1]
     return refitted(points, labels)

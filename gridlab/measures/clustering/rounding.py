@@ -9,7 +9,9 @@ from gridlab.kernels.valleys import squared_distances
 _ROWS_A_LEVEL = 5  # from here on a feature counts as rounded
 _UNEVEN = 1.75  # how much a step may exceed the next; the logs of 1, 2 and 3 need 1.71
 _WIDEST = 2.5  # a step, in deviations. Wider ones belong to rare events, and would drown the rest
-_FINEST = 0.25  # a step, in distances between neighbours. Finer ones leave no holes to be seen
+# Steps below the distance between neighbours leave no holes to be seen. Those of a short scale,
+# such as ratings, show sooner, since they make many distances equal.
+_SHORT_SCALE, _SHORT_SCALES_STEP = 12, 0.25
 _PROBES = 64
 # So few distinct rows, with this many copies on average, are categories: there the copies count.
 _FEW_ROWS, _COPIES = 20, 5
@@ -23,7 +25,7 @@ def dither(values: np.ndarray) -> np.ndarray:
     offsets, ordered = np.zeros(values.shape, np.float32), np.sort(values, axis=0)
     counts = 1 + np.sum(ordered[1:] > ordered[:-1], axis=0)
     rounded = np.flatnonzero((counts > 2) & (counts * _ROWS_A_LEVEL <= len(values)))
-    finest = _FINEST * _spacing(values) if len(rounded) else 0.0
+    spacing = _spacing(values) if len(rounded) else 0.0
     # Not numpy's usual generator, whose numbers generated data may well be made of.
     rng = np.random.Generator(np.random.Philox(0))
     for feature in rounded:
@@ -31,6 +33,7 @@ def dither(values: np.ndarray) -> np.ndarray:
         column = values[rows, feature].astype(float)
         levels = np.unique(column)
         steps = _steps(levels)
+        finest = spacing * (_SHORT_SCALES_STEP if len(levels) <= _SHORT_SCALE else 1)
         if finest <= steps.max() and steps.min() <= _WIDEST * column.std():
             reach, level = np.pad(steps, 1, mode="edge") / 2, np.searchsorted(levels, column)
             offsets[rows, feature] = rng.uniform(-reach[level], reach[level + 1])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab.data.blocks import row_blocks
-from gridlab.data.components import spread_sample
+from gridlab.data.components import spread_indices, spread_sample
 from gridlab.errors import GridlabError
 from gridlab.kernels.valleys import squared_distances
 from gridlab.maps.map import Map
@@ -16,6 +16,7 @@ from gridlab.progress import check_interrupted
 
 _VOTERS = 64  # the prototypes around a unit that its rows listen to
 _FADING = 6  # a vote falls with this power of the squared distance
+_GRAINS = (0.5, 1, 2, 4, 8, 16)  # to choose from, in a row's usual squared distance from its unit
 _DONORS = 24  # the units that a row is rebuilt from
 _RIDGE = 0.3
 _PROBES = 1000  # rows or units, from which a usual distance is taken
@@ -54,7 +55,7 @@ class Classifier:
     codes: np.ndarray  # each one's class, by number
     sizes: np.ndarray  # and its rows
     voters: np.ndarray  # for each unit, the prototypes nearest to it
-    grain: float  # a row's usual squared distance from its unit. Nearer than that is no surer
+    grain: float  # a squared distance within which nearer is no surer. Noisy labels widen it
 
     @classmethod
     def of(cls, map: Map, X: Any, labels: np.ndarray) -> "Classifier":
@@ -75,9 +76,28 @@ class Classifier:
             np.add.at(sums, members[block], offsets(rows[block]))
         homes, held = np.divmod(keys, len(classes))
         prototypes = weights[homes] + sums / sizes[:, None]
-        grain = np.median(np.square(offsets(spread_sample(rows, _PROBES))).sum(axis=1))
         voters = _nearest(weights, prototypes, _VOTERS)[0]
-        return cls(map, classes, prototypes, held, sizes, voters, float(grain) + _NEAREST)
+        probes = spread_indices(len(rows), _PROBES)
+        usual = np.median(np.square(offsets(rows[probes])).sum(axis=1)) + _NEAREST
+        trials = [
+            cls(map, classes, prototypes, held, sizes, voters, usual * each) for each in _GRAINS
+        ]
+        near, squares = _nearest(_scaled(map, values[rows[probes]]), prototypes, _VOTERS)
+        return min(trials, key=lambda trial: trial._error(near, squares, members[probes]))
+
+    def _error(self, near: np.ndarray, squares: np.ndarray, own: np.ndarray) -> float:
+        """Brier's score for known rows with these nearest prototypes, each left out of its `own`."""
+        sizes = self.sizes[near] - (near == own[:, None])
+        squares = squares * (self.sizes[near] / np.maximum(sizes, 1)) ** 2
+        votes = sizes * self._fading(np.where(sizes > 0, squares, _FARTHEST**2))
+        shares = votes / np.maximum(votes.sum(axis=1, keepdims=True), _NEAREST)
+        codes = self.codes[near]
+        alike = np.einsum("ra,rb,rab->r", shares, shares, codes[:, :, None] == codes[:, None])
+        return float(np.mean(alike - 2 * np.sum(shares * (codes == self.codes[own, None]), axis=1)))
+
+    def _fading(self, squares: np.ndarray) -> np.ndarray:
+        squares = squares.astype(float) + self.grain
+        return (squares.min(axis=1, keepdims=True) / squares) ** _FADING
 
     def probabilities(self, X: Any) -> np.ndarray:
         """Rows × classes. A row with no value gets the classes' shares."""
@@ -109,9 +129,7 @@ class Classifier:
             held, firsts = np.unique(self.codes[voters], return_index=True)
             for block in row_blocks(len(own), values.shape[1] + len(voters)):
                 rows = _scaled(self.map, values[own[block]])
-                squares = squared_distances(rows, self.prototypes[voters]).astype(float)
-                squares += self.grain
-                votes = (squares.min(axis=1, keepdims=True) / squares) ** _FADING
+                votes = self._fading(squared_distances(rows, self.prototypes[voters]))
                 yield own[block], held, np.add.reduceat(votes * self.sizes[voters], firsts, axis=1)
 
 

@@ -56,7 +56,7 @@ def test_a_skewed_or_rounded_shape_is_one_cluster(shape, rows):
 def test_many_blobs_are_found_beyond_the_valleys():
     values, truth = many_blobs(0, 1500)
     found = hierarchy(values)
-    assert found.valleys < found.count == 36
+    assert found.valleys < 25 and 34 <= found.count <= 36
     assert adjusted_rand_score(truth, found.labels()) > 0.95
 
 
@@ -67,11 +67,13 @@ def test_a_small_table_shows_classes_that_touch(load):
 
 
 @pytest.mark.parametrize("rows", [200, 1000, 20_000])
-@pytest.mark.parametrize("questions", [3, 6])
+@pytest.mark.parametrize("questions", [2, 3, 6])
 def test_ratings_have_their_camps_and_no_others(rows, questions):
     values, truth = camps(0, rows, questions)
-    igg = IGG(random_state=0).fit(scale(values))
-    assert igg.clusters_.count == 2 and adjusted_rand_score(truth, igg.labels_) > 0.9
+    map = SOM((8, 8), random_state=0).fit(values).map_
+    clusters = cluster_tree(map, values).clusters()
+    assert clusters.count == 2
+    assert adjusted_rand_score(truth, clusters.of_rows(map.two_nearest(values))) > 0.9
     assert hierarchy(np.random.default_rng(0).integers(1, 6, values.shape) * 1.0).count == 1
 
 

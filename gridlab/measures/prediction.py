@@ -86,7 +86,7 @@ class Classifier:
         return min(trials, key=lambda trial: trial._error(near, squares, members[probes]))
 
     def _error(self, near: np.ndarray, squares: np.ndarray, own: np.ndarray) -> float:
-        """Brier's score for known rows with these nearest prototypes, each left out of its `own`."""
+        """Brier's score for known rows with these `near` prototypes, each left out of its `own`."""
         sizes = self.sizes[near] - (near == own[:, None])
         squares = squares * (self.sizes[near] / np.maximum(sizes, 1)) ** 2
         votes = sizes * self._fading(np.where(sizes > 0, squares, _FARTHEST**2))

@@ -22,7 +22,7 @@ from gridlab.measures.clustering.mixture import (
 
 _APART, _HINTED = 3.0, 2.0  # scores
 _OVERLAP = 3.25  # deviations within which two pieces are parts of one blob
-_FIELD_DIP = 2.2
+_FIELD_DIP, _DIP_ERROR = 1.1, 1.9  # what a fit finds in a flat shape, and how one border may stray
 _FIELD_TAPER = (3.7, 5.0), (0.38, 0.55)  # by the deviations between blobs, against a lone one's
 _WINDOW = 0.15  # to each side, of the way between two centres
 _FEW_AXES = 3
@@ -112,7 +112,7 @@ def _dip(points: np.ndarray, labels: np.ndarray, pairs: Pairs, pair: int) -> flo
 
 def _is_field(points: np.ndarray, labels: np.ndarray) -> bool:
     """Whether these are blobs that touch: most borders dip, though none need prove it alone."""
-    if labels.max() < 2:
+    if not labels.any():
         return False
     pairs = Pairs.of(points, labels)
     neighbours = pairs.neighbours()
@@ -121,7 +121,7 @@ def _is_field(points: np.ndarray, labels: np.ndarray) -> bool:
     # Within a lone Gaussian the log of the density has a variance of half the axes.
     taper = np.mean([logs[labels == k].var() for k in range(labels.max() + 1)])
     least = np.interp(np.median(pairs.apart[neighbours]), *_FIELD_TAPER) * points.shape[1] / 2
-    return bool(np.median(dips) >= _FIELD_DIP and taper >= least)
+    return bool(np.median(dips) >= _FIELD_DIP + _DIP_ERROR / len(dips) ** 0.5 and taper >= least)
 
 
 def _blobs(points: np.ndarray) -> np.ndarray:

@@ -59,6 +59,8 @@ def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -
             help = "Grow again, and cut only connections that are half as long again."
             wider = asked.changed(disconnect=round(_WIDER * asked.disconnect, 6))
             return Step("Cut less", help, wider, "parts")
+        case Remedy.JOIN:
+            return _sheet(asked, units, "parts")
     return None
 
 
@@ -91,7 +93,15 @@ def _unfold(asked: TrainingSettings, units: int) -> Step | None:
     if isinstance(asked, IggSettings) and asked.rule == "paper":
         help = "Grow again by the automatic rule, which lays the units out along the data."
         return Step("Unfold", help, _grown(asked, units))
+    if isinstance(asked, IggSettings):
+        return _sheet(asked, units, "topographic_error")
     return None
+
+
+def _sheet(asked: TrainingSettings, units: int, measure: str) -> Step:
+    """For a grid that the automatic rule could lay out no better."""
+    sheet = SomSettings(shape=shape_for(units, 2), seed=asked.seed)
+    return Step("Try a SOM", "Train a plain sheet with about as many units.", sheet, measure)
 
 
 def _other_axes(asked: TrainingSettings, units: int, diagnosis: Diagnosis) -> Step:

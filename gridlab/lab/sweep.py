@@ -14,6 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from gridlab.data.dataset import Dataset
+from gridlab.data.scaling import default_scaling
 from gridlab.errors import GridlabError, Interrupted
 from gridlab.kernels.threads import thread_count
 from gridlab.lab.experiment import Experiment
@@ -150,7 +151,9 @@ class Plan:
             map = Map.trained(state.lattice, state.weights, trainer.rows.transform)
             measured = topography(map, values, first.max_age, finite=self.data.finite)
             experiment = first.changed(training=settings)
-            return Trial.measured(label, experiment, state.settings, measured, self.details)
+            scaling = first.scaling or default_scaling(self.data, first.preparation)
+            used = first.changed(training=state.settings, scaling=scaling)
+            return Trial.measured(label, experiment, used, measured, self.details)
 
         yield from side_by_side(run, list(product(range(self.seeds), self.variants)))
 

@@ -20,7 +20,6 @@ from gridlab.measures.grade import Grade
 from gridlab.measures.phi import Phi
 from gridlab.measures.topography import Topography
 from gridlab.settings import Settings
-from gridlab.training.settings import TrainingSettings
 
 _FINGERPRINT_ROWS = 1000
 _CURVE_POINTS = 60  # on each side; they thin out with |k|
@@ -59,7 +58,7 @@ class Trial(Settings):
         cls,
         label: str,
         experiment: Experiment,
-        used: TrainingSettings,
+        used: Experiment,
         t: Topography,
         details: bool,
     ) -> Self:
@@ -67,7 +66,7 @@ class Trial(Settings):
         return cls(
             label=label,
             experiment=experiment,
-            used=experiment.changed(training=used),
+            used=used,
             figures=nulled(figures | details_of(t) if details else figures),
             enough_data=t.enough_data,
             grade=t.diagnosis.grade,

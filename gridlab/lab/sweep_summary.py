@@ -50,10 +50,15 @@ def conclusion(sweep: Sweep) -> str:
     best = sweep.best_trade_offs()
     if not best:
         return "No run has both a quantization and a topographic error."
+    if len(by_label(sweep.trials)) == 1:
+        return f"Only {best[0]} was tried."
     if len(best) == 1:
         return f"{best[0]} has the lowest mean quantization and topographic errors."
+    ends = f"{best[0]} fits closest, and {best[-1]} folds least."
+    if len(best) == len(by_label(sweep.trials)):
+        return f"Each value is a trade-off that no other beats: {ends}"
     if len(best) > _NAMED:
-        return f"The {len(best)} best trade-offs run from {best[0]} (closest fit) to {best[-1]}."
+        return f"Of the {len(best)} best trade-offs, {ends}"
     return f"The best trade-offs, from the closest fit to the fewest folds: {'; '.join(best)}."
 
 

@@ -8,7 +8,7 @@ from gridlab.lab.sweep import varied
 from gridlab.lab.sweep_results import group_of
 from gridlab.maps.shapes import format_shape
 
-_FACTORS = (0.3, 0.5, 1, 1.5, 2)
+_FACTORS = (0.3, 0.5, 0.75, 1, 1.5, 2)
 _SIDE_FACTORS = (0.5, 0.75, 1, 1.5)
 _OPEN_NUMBER = 0.1
 _COUNTS = (3, 10, 30, 100, 300)  # for a count that is left open, or off

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 _TANGLED, _TANGLED_AND_SCATTERED = 0.03, 0.10
 _WINDING = 0.015
 _ACROSS_LAYERS = 0.005
-_CUT = 0.03
+_CUT_APART, _CUTS = 0.10, 0.02
 _CRUMPLED = 0.10
 # Shares of the connections.
-_MISSHAPEN, _GAPS, _BRIDGING, _AGED_OUT = 0.25, 0.05, 0.01, 0.05
+_MOSTLY_TORN, _MISSHAPEN, _GAPS = 0.5, 0.25, 0.05
+_BRIDGING = 0.01
+_AGED_OUT = 0.05
 _TWISTED = 0.4
 # Of the variance that is left unexplained in shuffled columns.
 _LITTLE_STRUCTURE = 0.85
@@ -39,6 +41,7 @@ class Cause(Enum):
     DIMENSION = auto()
     SEAM = auto()
     GAPS = auto()
+    CUTS = auto()
     LITTLE_STRUCTURE = auto()
     # Of a poor one
     TOO_FEW_AXES = auto()
@@ -99,13 +102,13 @@ def _fault(t: "Topography", d: Defects, data_axes: int) -> Cause | None:
         return Cause.ACROSS_LAYERS
     if tangled:
         return Cause.TANGLED
-    if d.cut >= _CUT:
+    if d.cut >= _CUT_APART:
         return Cause.CUT_APART
     if axes == data_axes == 2 and d.folded and not wrapped and twist(t.map, t.hits) >= _TWISTED:
         return Cause.TWISTED if regular else Cause.OUT_OF_ORDER
     if across_layers:
         return Cause.ACROSS_LAYERS
-    if regular and axes == data_axes == 2 and d.torn >= _MISSHAPEN:
+    if regular and d.torn >= (_MISSHAPEN if axes == data_axes == 2 else _MOSTLY_TORN):
         return Cause.MISSHAPEN
     return None
 
@@ -132,6 +135,8 @@ def _blemish(t: "Topography", d: Defects, data_axes: int) -> Cause:
         return Cause.LITTLE_STRUCTURE
     if d.torn >= _GAPS:
         return Cause.GAPS
+    if d.cut >= max(_CUTS, d.far_folded):
+        return Cause.CUTS
     if d.far_folded >= _ACROSS_LAYERS:
         return Cause.DIMENSION if data_axes > axes else Cause.SEAM
     return Cause.LOCAL if d.folded or t.enough_data else Cause.UNSETTLED

@@ -50,19 +50,22 @@ _SENTENCES = {
     "and only {folded} of the rows lie on folds.",
     Cause.SEAM: "the map is in order, but for a seam where {far_folded} of the rows have "
     "neighbours far off on the map.",
-    Cause.GAPS: "the map is in order, but {torn} of its connections span empty space.",
+    Cause.GAPS: "the map is in order, but {torn} of its connections join units that do not "
+    "touch, as across empty space.",
+    Cause.CUTS: "the map is in order, but its {parts} parts touch in the data, and {cut} of the "
+    "rows lie across a cut.",
     Cause.LITTLE_STRUCTURE: "the map is in order, but the data have little structure: {shuffled}.",
     Cause.TOO_FEW_AXES: "a chain has to wind to fill data of about {data_axes} dimensions, so "
     "similar rows end up far apart on it.",
     Cause.TOO_MANY_AXES: "the lattice has more dimensions than the data, which have about "
     "{data_axes}, so it is crumpled into them.",
-    Cause.TANGLED: "the map is tangled, so similar rows lie in distant patches, and {folded} of "
-    "the rows on folds.",
+    Cause.TANGLED: "the map is tangled, so similar rows end up in distant patches and {folded} of "
+    "the rows lie on folds.",
     Cause.TWISTED: "the sheet is twisted, so one side of it mirrors the other.",
     Cause.OUT_OF_ORDER: "the grid's arms are in the wrong order, so they cross where they meet.",
     Cause.ACROSS_LAYERS: "the {lattice} cuts across the data's layers instead of following them, "
     "so its neighbours can be far apart in the data.",
-    Cause.MISSHAPEN: "the data have another shape than the sheet, so {torn} of its connections "
+    Cause.MISSHAPEN: "the data have another shape than the lattice, so {torn} of its connections "
     "join units that do not touch.",
     Cause.CUT_APART: "the map is cut into {parts} parts, yet {cut} of the rows lie across a cut.",
     Cause.FEW_ROWS: "{rows} cannot show whether {units:,} units are in order.",

@@ -44,7 +44,9 @@ def tables(folder):
     for number, path in enumerate(paths):
         data, tally = read(path), np.zeros(4, int)
         for seed in SEEDS:
-            shuffled = replace(data, values=np.random.default_rng(seed).permuted(data.values, axis=0))
+            shuffled = replace(
+                data, values=np.random.default_rng(seed).permuted(data.values, axis=0)
+            )
             usual = trained(data, SomSettings(seed=seed))
             tally += (
                 usual.grade in ("sound", "preserved"),
@@ -77,7 +79,9 @@ def shapes(_):
     for seed in SEEDS:
         for name in ("twist", "chain"):
             entry = entry_named(name)
-            note(name, measured(next(iter(entry.maps.values())).run(entry.dataset(seed=seed), seed)))
+            note(
+                name, measured(next(iter(entry.maps.values())).run(entry.dataset(seed=seed), seed))
+            )
         for name in ("swiss-roll", "cross"):
             sheet = SomSettings(shape=(16, 16), start="components", seed=seed)
             note(f"sheet on {name}", trained(generate(name, seed=seed), sheet))

@@ -18,7 +18,7 @@ class DetailsDialog(QDialog):
     def __init__(self, parent: QWidget, named: Sequence[tuple[str, Measured]]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Behind the verdict")
-        self.resize(820, 640)
+        self.resize(820, 540)
         self._named = named
         self._figures = [each.measurement.figures for _, each in named]
         self.page = QTextBrowser()

@@ -1,5 +1,6 @@
 """The dialog that runs a sweep, and shows those that the session holds."""
 
+from PyQt6 import sip
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
     QDialog,
@@ -66,7 +67,7 @@ class SweepDialog(QDialog):
         self.start_button = _button("&Start", "Train and measure every value with every seed.")
         self.start_button.setDefault(True)
         self.cancel_button = _button("Cancel", "Stop the sweep. The finished runs stay.")
-        self.figure_button = _button("Export &figure…", "Save both plots as PNG or SVG.")
+        self.figure_button = _button("Export &figure…", "Save both plots as a figure.")
         self.table_button = _button("Export &table…", "Save a row for each run as CSV or Parquet.")
         self.delete_button = _button("Delete", "Take this sweep out of the session.")
         self.earlier = Choice("The sweeps that this session holds.", 30)
@@ -249,7 +250,13 @@ class SweepDialog(QDialog):
             bench.session.replace_run(Run.start(same[0], trial.experiment))
             bench.player.finish()
 
-        self._worker.submit(work, "Opening the run")
+        opened = f"{trial.label}, seed {trial.seed}, is now the run in the main window."
+
+        def say(_: object) -> None:
+            if not sip.isdeleted(self) and self.sweep is sweep:
+                self.note.setText(f"{settings_used(sweep)} {opened}")
+
+        self._worker.submit(work, "Opening the run", then=say)
 
     def _export_figure(self) -> None:
         self._exporting.picture("Sweep", self.plots)

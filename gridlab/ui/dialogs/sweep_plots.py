@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PyQt6.QtCore import QPointF, Qt, pyqtSignal
+from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QTransform
 from PyQt6.QtWidgets import QToolTip
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
@@ -68,6 +68,18 @@ def _axis_title(key: str) -> str:
 
 def _value_text(trial: Trial, name: str) -> str:
     return group_of(trial.experiment, name).shown(name)
+
+
+def colour_numbers(sweep: Sweep) -> dict[str, int]:
+    """Each variant's colour. Of two settings it goes by the second, as the lines on the left do."""
+    by_second = len(sweep.names) == 2
+    numbers: dict[str, int] = {}
+    return {
+        label: numbers.setdefault(
+            _value_text(trials[0], sweep.names[1]) if by_second else label, len(numbers)
+        )
+        for label, trials in by_label(sweep.trials).items()
+    }
 
 
 class _RunsPlot(Plot):
@@ -210,10 +222,12 @@ class TradeOffPlot(_RunsPlot):
         self.means: dict[str, np.ndarray] = {}
         self.best: list[str] = []
         self._short: dict[str, str] = {}
+        self._numbers: dict[str, int] = {}
         self.show_sweep(None)
 
     def show_sweep(self, sweep: Sweep | None) -> None:
         self.runs, self.means, self.best = [], {}, sweep.best_trade_offs() if sweep else []
+        self._numbers = colour_numbers(sweep) if sweep else {}
         factors = [_factor(key) for key in self._KEYS]
         for label, trials in by_label(sweep.trials if sweep else ()).items():
             points = np.column_stack([values_of(trials, key) for key in self._KEYS]) * factors
@@ -226,7 +240,7 @@ class TradeOffPlot(_RunsPlot):
         self._fit([at for _, at in self.runs], 0.08)
 
     def paint_content(self, painter: QPainter) -> None:
-        numbers = {label: number for number, label in enumerate(self.means)}
+        numbers = self._numbers
         for trial, at in self.runs:
             _mark(painter, to_pixels(self.box, at), numbers[trial.label], 6, 0.5)
         places = {label: to_pixels(self.box, mean) for label, mean in self.means.items()}
@@ -237,12 +251,16 @@ class TradeOffPlot(_RunsPlot):
         area, metrics = self.area(), painter.fontMetrics()
         for label, at in places.items():
             _mark(painter, at, numbers[label], 10)
-            (x, y), text = at[0], self._short[label]
             if label in self.best:
-                painter.drawEllipse(QPointF(x, y), 9, 9)
-            if np.isfinite(y) and (label in self.best or len(places) <= _MOST_IN_LEGEND):
-                left = min(x + 10, area.right() - metrics.horizontalAdvance(text))
-                painter.drawText(QPointF(left, y - 10), text)
+                painter.drawEllipse(QPointF(*at[0]), 9, 9)
+        written: list[QRectF] = []
+        for label in dict.fromkeys([*self.best, *places]):
+            (x, y), text = places[label][0], self._short[label]
+            width, height = metrics.horizontalAdvance(text) + 2, metrics.height()
+            patch = QRectF(min(x + 9, area.right() - width), y - 7 - height, width, height)
+            if np.isfinite(y) and not any(map(patch.intersects, written)):
+                written.append(patch)
+                painter.drawText(patch, Qt.AlignmentFlag.AlignCenter, text)
         if self.best:
             corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
             painter.drawText(area.adjusted(0, 2, -4, 0), corner, "ringed: the best trade-offs")

@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QTreeWidget, QTreeWidgetItem
 from gridlab.lab.sweep_results import Sweep, by_label
 from gridlab.lab.sweep_summary import grades, spread
 from gridlab.measures.catalogue import ALL_MEASURES
-from gridlab.ui.dialogs.sweep_plots import colour
+from gridlab.ui.dialogs.sweep_plots import colour, colour_numbers
 
 _TRIAL = Qt.ItemDataRole.UserRole
 _FIRST = ("quantization_error", "topographic_error", "phi0")
@@ -38,11 +38,12 @@ class SweepTable(QTreeWidget):
         assert titles
         for column, each in enumerate(measures, 2):
             titles.setToolTip(column, each.help)
+        colours = colour_numbers(sweep)
         for number, (label, trials) in enumerate(by_label(sweep.trials).items()):
             row = self.topLevelItem(number) or QTreeWidgetItem(self, [label])
             if row.childCount() == len(trials):
                 continue
-            row.setData(0, Qt.ItemDataRole.DecorationRole, colour(number))
+            row.setData(0, Qt.ItemDataRole.DecorationRole, colour(colours[label]))
             texts = [grades(trials), *(spread(each, trials) for each in measures)]
             for column, text in enumerate(texts, 1):
                 row.setText(column, f"{text}  ")

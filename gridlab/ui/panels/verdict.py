@@ -76,6 +76,8 @@ def verdict_markup(measured: Measured | None, name: str = "", brief: bool = Fals
     texts = {key: MEASURES[key].text(figures[key]) if key in figures else "…" for key in keys}
     if "k_minus" in texts and t.k_minus == 1 - t.phi.units:
         texts["k_minus"] += "&nbsp;(no&nbsp;path)"
+    if not t.enough_data:
+        texts["phi0"] += f"&nbsp;{_faint('(too&nbsp;few&nbsp;rows)')}"
     line = " &nbsp; ".join(f"{_faint(MEASURES[key].symbol)}&nbsp;{texts[key]}" for key in keys)
     words = headline(t, name) if measured.settled else f"{_prefix(name)}<b>So far:</b> {_so_far(t)}"
     return paragraph(words, 1) + paragraph(line, 6)

@@ -42,7 +42,7 @@ def click_run(user, plot, number, point=0):
 def test_sigma_is_swept_opened_exported_and_saved_by_mouse(user, launch, tmp_path):
     user.som(shape="6x6")
     dialog = swept(user, opened(user))
-    assert dialog.sweep.names == ("sigma_end",) and len(dialog.sweep.trials) == 10
+    assert dialog.sweep.names == ("sigma_end",) and len(dialog.sweep.trials) == 12
     assert "Shape 6×6" in dialog.note.text() and dialog.trade_off.best
     assert user.display.unsaved
 
@@ -58,7 +58,7 @@ def test_sigma_is_swept_opened_exported_and_saved_by_mouse(user, launch, tmp_pat
     user.give_path(tmp_path / "s.csv")
     text = " ".join(" ".join(ElementTree.parse(tmp_path / "s.svg").getroot().itertext()).split())
     assert "Quantization error" in text and "ringed: the best trade-offs" in text
-    assert len(pd.read_csv(tmp_path / "s.csv")) == 10
+    assert len(pd.read_csv(tmp_path / "s.csv")) == 12
 
     found = dialog.sweep
     dialog.close()

@@ -10,6 +10,7 @@ from gridlab.commands.options.report import add_details_option
 from gridlab.commands.options.settings import add_experiment_options, experiment_from
 from gridlab.errors import GridlabError
 from gridlab.lab.files import check_writable
+from gridlab.lab.parallel import serve
 from gridlab.lab.sweep import DEFAULT_SEEDS, Plan, read_values
 from gridlab.lab.sweep_results import Sweep, by_label, check_table_name
 from gridlab.lab.sweep_summary import conclusion, grades, settings_used, spread
@@ -18,7 +19,16 @@ from gridlab.measures.catalogue import ALL_MEASURES, DETAILS
 _PRINTED = ("phi0", "quantization_error", "topographic_error")
 
 
+class _Serve(argparse.Action):
+    """Makes this process one that does runs for another's sweep."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        serve()
+        parser.exit()
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--serve", action=_Serve, nargs=0, help=argparse.SUPPRESS)
     parser.add_argument(
         "--vary",
         action="append",

@@ -1,65 +1,33 @@
 """Sweeps: experiments × seeds, trained on all cores and measured on the same rows."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from numbers import Integral
-from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from gridlab.data.dataset import Dataset
 from gridlab.data.scaling import default_scaling
-from gridlab.errors import GridlabError, Interrupted
-from gridlab.kernels.threads import thread_count
+from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
+from gridlab.lab.parallel import side_by_side
 from gridlab.lab.prepared import PreparedData
 from gridlab.lab.sweep_results import Sweep, Trial, fingerprint, group_of
 from gridlab.maps.map import Map
 from gridlab.measures.topography import topography
-from gridlab.progress import check_interrupted, report, watched
 from gridlab.training.methods import METHODS
 from gridlab.training.settings import MAX_SEED, TrainingSettings
 from gridlab.training.training_set import TrainingSet
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-
 DEFAULT_SEEDS = 5
 MOST_RUNS = 10_000
+# Larger data are not copied to other processes. Their runs spend their time in kernels anyway.
+_PORTABLE_BYTES = 32 << 20
 # Seeds have an axis of their own, and no measure of a sweep depends on the clusters.
 _FIXED = ("seed", "coarseness", "n_clusters")
-
-
-def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-    """Do the jobs on all cores, and yield their results in order. It heeds `watched`."""
-    abandoned, callers = Event(), copy_context()
-
-    def cancelled() -> bool:
-        try:
-            callers.copy().run(check_interrupted)
-        except Interrupted:
-            return True
-        return abandoned.is_set()
-
-    def do(job: Job) -> Result:
-        with watched(cancelled):
-            check_interrupted()
-            return work(job)
-
-    # Every core has a run, so BLAS's own threads would only be in the way.
-    with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as pool:
-        try:
-            for done, result in enumerate(pool.map(do, jobs), 1):
-                report(done / len(jobs))
-                yield result
-        finally:
-            abandoned.set()
 
 
 def variable_settings(experiment: Experiment) -> dict[str, str]:
@@ -90,6 +58,31 @@ def read_values(text: str) -> list[str | None]:
     """Values with commas between them. `auto` leaves a setting to be worked out."""
     values = [value.strip() for value in text.split(",") if value.strip()]
     return [None if value.lower() in ("auto", "none") else value for value in values]
+
+
+@dataclass(frozen=True, eq=False)
+class _Runner:
+    """Trains and measures one run. It holds only what another process would need to."""
+
+    variants: dict[str, Experiment]
+    values: np.ndarray
+    # Both by the scaling that was asked for.
+    rows: dict[Any, TrainingSet]
+    scalings: dict[Any, Any]
+    finite: bool
+    details: bool
+
+    def __call__(self, job: tuple[int, str]) -> Trial:
+        offset, label = job
+        first = self.variants[label]
+        settings = first.training.changed(seed=(first.training.seed + offset) % (MAX_SEED + 1))
+        # A copy, since a training set keeps what it has worked out for the run at hand.
+        trainer = METHODS[settings.kind](replace(self.rows[first.scaling]))
+        state = trainer.run(trainer.start(settings))
+        map = Map.trained(state.lattice, state.weights, trainer.rows.transform)
+        measured = topography(map, self.values, first.max_age, finite=self.finite)
+        used = first.changed(training=state.settings, scaling=self.scalings[first.scaling])
+        return Trial.measured(label, first.changed(training=settings), used, measured, self.details)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,22 +133,13 @@ class Plan:
             values = values[np.sort(chosen)]
         scalings = {each.scaling: each for each in self.variants.values()}
         rows = {key: self._training_set(each, values) for key, each in scalings.items()}
-
-        def run(job: tuple[int, str]) -> Trial:
-            offset, label = job
-            first = self.variants[label]
-            settings = first.training.changed(seed=(first.training.seed + offset) % (MAX_SEED + 1))
-            # A copy, since a training set keeps what it has worked out for the run at hand.
-            trainer = METHODS[settings.kind](replace(rows[first.scaling]))
-            state = trainer.run(trainer.start(settings))
-            map = Map.trained(state.lattice, state.weights, trainer.rows.transform)
-            measured = topography(map, values, first.max_age, finite=self.data.finite)
-            experiment = first.changed(training=settings)
-            scaling = first.scaling or default_scaling(self.data, first.preparation)
-            used = first.changed(training=state.settings, scaling=scaling)
-            return Trial.measured(label, experiment, used, measured, self.details)
-
-        yield from side_by_side(run, list(product(range(self.seeds), self.variants)))
+        used = {
+            key: key or default_scaling(self.data, each.preparation)
+            for key, each in scalings.items()
+        }
+        run = _Runner(self.variants, values, rows, used, self.data.finite, self.details)
+        jobs = list(product(range(self.seeds), self.variants))
+        yield from side_by_side(run, jobs, portable=values.nbytes <= _PORTABLE_BYTES)
 
     def _training_set(self, experiment: Experiment, values: np.ndarray) -> TrainingSet:
         prepared = PreparedData.of(self.data, experiment)

@@ -94,32 +94,33 @@ def twist(map: Map, hits: np.ndarray) -> float:
     places = places[:, np.ptp(map.positions, axis=0) > 0]
     if (size := min(len(live) // 4, _RING_UNITS)) < _LEAST_RING:
         return 0.0
-    triangles = np.array(list(combinations(range(size), 3)))
-    by_distance = np.argsort(squared_distances(weights, weights))
-    worst = 0.0
-    for centre in spread_indices(len(live), _TWIST_CENTRES):
-        ring = spread_sample(by_distance[centre, len(live) // 4 : len(live) // 2], size)
-        offsets = weights[ring] - weights[centre]
-        variances, axes = np.linalg.eigh(offsets @ offsets.T)
-        if variances[-2:].sum() < _FLAT * variances.sum():
-            continue
-        corners = _directions(axes[:, -2:] * np.sqrt(variances[-2:].clip(0)))[triangles]
-        longest = (np.abs(corners - np.roll(corners, 1, axis=1)) ** 2).max(axis=1)
-        wide = np.abs(_turns(corners)) > _WIDE * longest
-        if wide.mean() >= _LEAST_WIDE:
-            middle = places[by_distance[centre, : _NEAREST_UNITS + 1]].mean(axis=0)
-            on_map = _directions(places[ring] - middle)[triangles[wide]]
-            agreement = _turns(corners[wide]) * _turns(on_map)
-            worst = max(worst, min(np.mean(agreement > 1e-9), np.mean(agreement < -1e-9)))
-    return float(worst)
+    centres = spread_indices(len(live), _TWIST_CENTRES)
+    by_distance = np.argsort(squared_distances(weights[centres], weights))
+    # Around each centre, a ring of units: from the nearest quarter of all out to the nearest half.
+    rings = by_distance[:, spread_sample(np.arange(len(live) // 4, len(live) // 2), size)]
+    offsets = weights[rings] - weights[centres, None]
+    variances, axes = np.linalg.eigh(offsets @ offsets.mT)
+    flat = variances[:, -2:].sum(axis=1) >= _FLAT * variances.sum(axis=1)
+    in_data = _directions(axes[..., -2:] * np.sqrt(variances[:, None, -2:].clip(0)))[flat]
+    middles = places[by_distance[:, : _NEAREST_UNITS + 1]].mean(axis=1, keepdims=True)
+    on_map = _directions(places[rings] - middles)[flat]
+
+    triangles = np.array(list(combinations(range(size), 3))).T
+    turns, longest = _turns_and_sides(in_data, triangles)
+    wide = np.abs(turns) > _WIDE * longest
+    agreement = turns * wide * _turns_and_sides(on_map, triangles)[0]
+    fewer = np.minimum((agreement > 1e-6).sum(axis=1), (agreement < -1e-6).sum(axis=1))
+    telling = wide.mean(axis=1) >= _LEAST_WIDE
+    return float((fewer[telling] / wide[telling].sum(axis=1)).max(initial=0))
 
 
 def _directions(points: np.ndarray) -> np.ndarray:
     """As points on the complex unit circle."""
-    return np.exp(1j * np.arctan2(points[:, 1], points[:, 0]))
+    return np.exp(1j * np.arctan2(points[..., 1], points[..., 0])).astype(np.complex64)
 
 
-def _turns(corners: np.ndarray) -> np.ndarray:
-    """Twice each triangle's area: above 0 if its corners run anticlockwise."""
-    first, second, third = corners.T
-    return ((second - first).conj() * (third - first)).imag
+def _turns_and_sides(points: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Twice each triangle's area, above 0 if anticlockwise; and its longest side squared."""
+    first, second, third = (points[:, corners] for corners in triangles)
+    sides = [second - first, third - second, first - third]
+    return (sides[0].conj() * sides[1]).imag, np.abs(sides).max(axis=0) ** 2

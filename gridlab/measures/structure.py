@@ -1,19 +1,35 @@
 """How much there is in the data for a map to show: variance explained, and dimension."""
 
+import hashlib
 import math
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
+from gridlab.data.blocks import row_blocks
 from gridlab.data.components import column_means, spread_indices, spread_sample
 from gridlab.kernels.nearest import nearest_units
 from gridlab.maps.map import Map
 from gridlab.progress import check_interrupted
 
-_VALUES_AT_ONCE = 1 << 19
+_SHUFFLED_VALUES = 1 << 19
 _SHUFFLED_ROWS = (500, 2000)  # the least and the most; wide rows get fewer
 _SHUFFLES = 3
 _LLOYD_STEPS = 4
 _DIMENSION_ROWS, _DIMENSION_CENTRES, _DIMENSION_NEIGHBOURS = 1000, 500, 10
+
+
+@dataclass(unsafe_hash=True)
+class _Sample:
+    """Rows as a cache's key. Every map of a run or a sweep asks the same of the same rows."""
+
+    digest: bytes
+    rows: np.ndarray = field(compare=False)
+
+    @classmethod
+    def of(cls, rows: np.ndarray) -> "_Sample":
+        return cls(hashlib.sha1(rows.tobytes()).digest() + str(rows.shape).encode(), rows)
 
 
 def squared_distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -36,13 +52,13 @@ def completed_sample(
 
 def explained_variance(map: Map, values: np.ndarray, winners: np.ndarray) -> float:
     """1 − the rows' squared distances from their units ÷ those from their mean."""
-    weights, step = map.scaled_weights, max(_VALUES_AT_ONCE // values.shape[1], 1)
+    weights = map.scaled_weights
     counts, sums, squares = np.zeros((3, values.shape[1]))
     residual = 0.0
-    for start in range(0, len(values), step):
+    for block in row_blocks(*values.shape):
         check_interrupted()
-        rows = map.scaled(values[start : start + step])
-        residual += np.nansum((rows - weights[winners[start : start + step]]) ** 2)
+        rows = map.scaled(values[block])
+        residual += np.nansum((rows - weights[winners[block]]) ** 2)
         counts += np.isfinite(rows).sum(axis=0)
         sums += np.nansum(rows, axis=0)
         squares += np.nansum(rows**2, axis=0)
@@ -58,32 +74,36 @@ def variance_beside_shuffled(
     The map itself would fit shuffled rows badly only because it was not trained on them. So
     k-means stands in for it, with as many centres as explain as much of the real rows.
     """
-    most = int(np.clip(_VALUES_AT_ONCE // values.shape[1], *_SHUFFLED_ROWS))
+    most = int(np.clip(_SHUFFLED_VALUES // values.shape[1], *_SHUFFLED_ROWS))
     chosen = spread_indices(len(values), most)
     explained = explained_variance(map, values[chosen], winners[chosen])
     if not 0 < explained < 1:
         return explained, math.nan
     rows = map.scaled(values[chosen])
     rows = np.nan_to_num(rows - column_means(rows))
-    real = _unexplained(rows, math.ceil(math.log2(len(rows))), 1 - explained)
-    rng = np.random.default_rng(0)
-    shuffles = max(min(_SHUFFLES, _SHUFFLED_ROWS[1] // len(rows)), 1)
-    shuffled = np.mean(
-        [_unexplained(rng.permuted(rows, axis=0), len(real) - 1) for _ in range(shuffles)], axis=0
-    )
+    doublings = math.ceil(math.log2(min(map.lattice.units, len(rows)))) + 1
+    real, shuffled = _real_and_shuffled(_Sample.of(rows), doublings)
     return explained, float(1 - np.interp(1 - explained, real[::-1], shuffled[::-1]))
 
 
-def _unexplained(rows: np.ndarray, doublings: int, enough: float = -1) -> list[float]:
-    """The share of variance that 1, 2, 4… centres leave (Linde, Buzo and Gray), until `enough`."""
+@lru_cache(maxsize=2)
+def _real_and_shuffled(sample: _Sample, doublings: int) -> tuple[np.ndarray, np.ndarray]:
+    rows, rng = sample.rows, np.random.default_rng(0)
+    shuffles = max(min(_SHUFFLES, _SHUFFLED_ROWS[1] // len(rows)), 1)
+    shuffled = [_unexplained(rng.permuted(rows, axis=0), doublings) for _ in range(shuffles)]
+    return np.array(_unexplained(rows, doublings)), np.mean(shuffled, axis=0)
+
+
+def _unexplained(rows: np.ndarray, doublings: int) -> list[float]:
+    """The share of variance that 1, 2, 4… centres leave (Linde, Buzo and Gray)."""
     cells, offsets = np.zeros(len(rows), int), rows
     shares = [1.0]
-    while len(shares) <= doublings and shares[-1] > enough:
+    for _ in range(doublings):
         # One power iteration turns each cell's first row toward the cell's longest axis.
         axes = offsets[np.unique(cells, return_index=True)[1]]
         axes = _means(offsets * (offsets * axes[cells]).sum(axis=1, keepdims=True), cells)
         cells = _renumbered(2 * cells + ((offsets * axes[cells]).sum(axis=1) > 0))
-        for _ in range(_LLOYD_STEPS):
+        for _step in range(_LLOYD_STEPS):
             cells = _renumbered(nearest_units(rows, _means(rows, cells), 1)[:, 0])
         offsets = rows - _means(rows, cells)[cells]
         shares.append(float((offsets**2).sum() / (rows**2).sum()))
@@ -103,8 +123,12 @@ def _means(rows: np.ndarray, cells: np.ndarray) -> np.ndarray:
 
 def dimension(map: Map, values: np.ndarray, winners: np.ndarray) -> float:
     """Levina and Bickel's likelihood estimate, from each distinct row's nearest others."""
-    rows, _ = completed_sample(map, values, winners, _DIMENSION_ROWS)
-    rows = np.array(list({row.tobytes(): row for row in rows}.values()))
+    return _dimension(_Sample.of(completed_sample(map, values, winners, _DIMENSION_ROWS)[0]))
+
+
+@lru_cache(maxsize=1)
+def _dimension(sample: _Sample) -> float:
+    rows = np.array(list({row.tobytes(): row for row in sample.rows}.values()))
     if len(rows) <= 2 * _DIMENSION_NEIGHBOURS:
         return math.nan
     squares = squared_distances(spread_sample(rows, _DIMENSION_CENTRES), rows)

@@ -1,16 +1,19 @@
 import json
+import sys
 import threading
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import gridlab
 from gridlab import Experiment, GridlabError, IggSettings, Session, SomSettings, generate
 from gridlab.cli import main
 from gridlab.errors import Interrupted
+from gridlab.lab import parallel
 from gridlab.lab import sweep as sweeping
 from gridlab.lab.sweep_summary import conclusion, settings_used
 from gridlab.lab.sweep_values import suggested_values
@@ -42,14 +45,14 @@ def test_each_row_is_the_run_that_its_settings_give(found):
 def test_the_number_of_threads_changes_nothing(monkeypatch):
     tables = []
     for threads in (1, 3):
-        monkeypatch.setattr(sweeping, "thread_count", lambda threads=threads: threads)
+        monkeypatch.setattr(parallel, "thread_count", lambda threads=threads: threads)
         batch = SomSettings(method="batch")
         tables.append(gridlab.sweep(DATA, batch, {"shape": ["9x9", "12x8"]}, seeds=3).table())
     assert tables[0] == tables[1]
 
 
 def test_jobs_run_at_once_and_stop_when_the_caller_goes(monkeypatch):
-    monkeypatch.setattr(sweeping, "thread_count", lambda: 2)
+    monkeypatch.setattr(parallel, "thread_count", lambda: 2)
     both, begun = threading.Barrier(2, timeout=20), []
 
     def work(job):
@@ -59,10 +62,41 @@ def test_jobs_run_at_once_and_stop_when_the_caller_goes(monkeypatch):
         while job:
             check_interrupted()
 
-    results = sweeping.side_by_side(work, range(50))
+    results = parallel.side_by_side(work, range(50))
     next(results)
     results.close()
     assert len(begun) <= 3
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(parallel, "thread_count", lambda: 2)
+    before = psutil.Process().children()
+    yield
+    assert psutil.Process().children() == before
+
+
+def test_threads_that_wait_hand_runs_to_a_process_which_gives_the_same(two_cores, monkeypatch):
+    taken, exchange = [], parallel._exchange
+
+    def noted(process, message):
+        taken.append(exchange(process, message))
+        return taken[-1]
+
+    monkeypatch.setattr(parallel, "_exchange", noted)
+    monkeypatch.setattr(parallel, "_START_SECONDS", -1)
+    plan = sweeping.Plan.of(DATA, Experiment(), {"max_units": [20]}, seeds=500)
+    for _ in plan.trials():
+        if len(taken) > 1:
+            break
+    abroad = taken[1]
+    assert gridlab.sweep(DATA, abroad.experiment, {"max_units": [20]}, 1).trials == (abroad,)
+
+
+def test_a_process_that_cannot_do_the_work_leaves_it_to_the_threads(two_cores, monkeypatch):
+    monkeypatch.setattr(parallel, "own_program", lambda: [sys.executable, "-c", "pass"])
+    monkeypatch.setattr(parallel, "_START_SECONDS", -1)
+    assert list(parallel.side_by_side(abs, range(-200, 0), portable=True)) == [*range(200, 0, -1)]
 
 
 def test_it_reports_progress_and_can_be_cancelled():

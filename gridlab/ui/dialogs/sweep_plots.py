@@ -29,6 +29,7 @@ _CLICK_PIXELS = 8
 _JITTER = 0.25  # of the distance between two values: the width that their seeds spread over
 _MARKED_K = 10
 _MOST_IN_LEGEND = 10
+_HEADROOM = 0.2  # of the values' range, for the legend
 
 
 def colour(number: int) -> QColor:
@@ -105,12 +106,18 @@ class _RunsPlot(Plot):
         self.redraw()
 
     def _legend(self, painter: QPainter, labels: Sequence[str]) -> None:
-        corner, height = self.area().topLeft(), painter.fontMetrics().height()
+        """Along the top, in as many lines as it takes."""
+        area, metrics = self.area(), painter.fontMetrics()
+        left = area.left() + 14
+        x, y = left, area.top() + metrics.height()
         for number, label in enumerate(labels[:_MOST_IN_LEGEND]):
-            x, y = corner.x() + 18, corner.y() + (number + 1) * height
-            _mark(painter, np.array([(x, y - height / 4)]), number, 9)
+            width = metrics.horizontalAdvance(label) + 10
+            if x + width > area.right() and x > left:
+                x, y = left, y + metrics.height()
+            _mark(painter, np.array([(x, y - metrics.height() / 4)]), number, 9)
             painter.setPen(QColor(ink().text))
-            painter.drawText(QPointF(x + 12, y), label)
+            painter.drawText(QPointF(x + 10, y), label)
+            x += width + 16
 
     def _run_at(self, event: QMouseEvent) -> Trial | None:
         point = np.array([event.position().x(), event.position().y()])
@@ -166,7 +173,7 @@ class MeasurePlot(_RunsPlot):
                 k, phi = np.array(trial.curve).T
                 self.runs.append((trial, np.column_stack([_stretched(k), phi])))
                 self._numbers.append(number)
-        self._fit([np.array([(-1, 0), (1, 0)]), *(line for _, line in self.runs)])
+        self._fit([np.array([(-1, 0), (1, 0)]), *(line for _, line in self.runs)], _HEADROOM)
 
     def _lay_out_measure(self, sweep: Sweep, key: str) -> None:
         """The values stand evenly apart, in the order given, since not all are numbers."""
@@ -190,7 +197,7 @@ class MeasurePlot(_RunsPlot):
         self.getAxis("bottom").fixed = {x: tick for tick, x in list(ticks.items())[::stride]}
         x, mean, deviation = np.vstack(list(self._series.values())).T
         ends = [np.column_stack([x + side * 0.3, mean + side * deviation]) for side in (-1, 1)]
-        self._fit([*ends, *(at for _, at in self.runs)], 0.07 * len(series) if second else 0)
+        self._fit([*ends, *(at for _, at in self.runs)], _HEADROOM if second else 0)
 
     def paint_content(self, painter: QPainter) -> None:
         for (_, at), number in zip(self.runs, self._numbers, strict=True):
@@ -237,7 +244,7 @@ class TradeOffPlot(_RunsPlot):
             assert sweep
             values = ", ".join(_value_text(trials[0], name) for name in sweep.names)
             self._short[label] = label if compares_lattices(sweep) else values
-        self._fit([at for _, at in self.runs], 0.08)
+        self._fit([at for _, at in self.runs], _HEADROOM / 2)
 
     def paint_content(self, painter: QPainter) -> None:
         numbers = self._numbers

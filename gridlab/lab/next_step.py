@@ -16,6 +16,7 @@ from gridlab.training.igg_settings import IggSettings
 from gridlab.training.settings import MAX_EPOCHS, TrainingSettings
 from gridlab.training.som_settings import COARSE_TO_FINE, SomSettings
 from gridlab.training.state import State
+from gridlab.training.unfolding.sheet import chart_of, unfolded_shape
 
 _LEAST_UNITS = 4
 _WIDER = 1.5
@@ -25,7 +26,8 @@ _WIDER = 1.5
 class Step:
     title: str  # of its button
     help: str
-    # A Retune branches off the run. Other settings start a fresh one.
+    # A Retune branches off the run. Other settings start a fresh one, and a SOM without a shape
+    # then gets as many units as there are now, in the data's proportions.
     change: Retune | TrainingSettings
     measure: str | None = "topographic_error"  # which should fall; None for the grade alone
 
@@ -33,11 +35,14 @@ class Step:
         """Make the change, with the map as it was kept as a snapshot. Training is yet to come."""
         run = session.run
         session.take_snapshot(f"Before “{self.title}”")
-        if isinstance(self.change, Retune):
-            run.edit(self.change)
-        else:
-            experiment = run.experiment.changed(training=self.change)
-            session.replace_run(Run.start(run.data if run.imported else run.prepared, experiment))
+        if isinstance(settings := self.change, Retune):
+            run.edit(settings)
+            return
+        if isinstance(settings, SomSettings) and settings.shape is None:
+            chart = chart_of(run.prepared.rows.values, settings.seed)
+            settings = settings.changed(shape=unfolded_shape(chart, run.state.lattice.units))
+        experiment = run.experiment.changed(training=settings)
+        session.replace_run(Run.start(run.data if run.imported else run.prepared, experiment))
 
 
 def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -> Step | None:
@@ -47,16 +52,15 @@ def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -
         case Remedy.ANNEAL if isinstance(state.settings, SomSettings):
             return _anneal(asked, state)
         case Remedy.UNFOLD:
-            return _unfold(asked, units)
+            return _unfold(state.settings, units)
         case Remedy.GROW:
-            help = "Let IGG grow as many units into the data's own shape."
-            return Step("Grow instead", help, _grown(asked, units), "phi_tears")
+            return _grow(asked, units)
         case Remedy.OTHER_AXES:
             return _other_axes(asked, units, measured.diagnosis)
         case Remedy.FEWER_UNITS:
             return _fewer_units(asked, measured)
         case Remedy.JOIN if isinstance(asked, IggSettings) and asked.rule == "paper":
-            help = "Grow again, and cut only connections that are half as long again."
+            help = "Grow again with a higher disconnect threshold."
             wider = asked.changed(disconnect=round(_WIDER * asked.disconnect, 6))
             return Step("Cut less", help, wider, "parts")
         case Remedy.JOIN:
@@ -89,13 +93,22 @@ def _grown(asked: TrainingSettings, units: int) -> IggSettings:
     return IggSettings(max_units=max(units, _LEAST_UNITS), seed=asked.seed)
 
 
-def _unfold(asked: TrainingSettings, units: int) -> Step | None:
-    if isinstance(asked, IggSettings) and asked.rule == "paper":
+def _grow(asked: TrainingSettings, units: int) -> Step:
+    help = "Let IGG grow as many units into the data's own shape."
+    return Step("Grow instead", help, _grown(asked, units), "phi_tears")
+
+
+def _unfold(used: TrainingSettings, units: int) -> Step:
+    if isinstance(used, IggSettings) and used.rule == "paper":
         help = "Grow again by the automatic rule, which lays the units out along the data."
-        return Step("Unfold", help, _grown(asked, units))
-    if isinstance(asked, IggSettings):
-        return _sheet(asked, units, "topographic_error")
-    return None
+        return Step("Unfold", help, _grown(used, units))
+    if not isinstance(used, SomSettings):
+        return _sheet(used, units, "topographic_error")
+    if used.start == "unfolded":  # and that was not enough
+        return _grow(used, units)
+    shape = (units,) if used.axes == 1 else None
+    unfolded = SomSettings(shape=shape, start="unfolded", seed=used.seed)
+    return Step("Unfold", "Start again, with as many units laid out along the data.", unfolded)
 
 
 def _sheet(asked: TrainingSettings, units: int, measure: str) -> Step:
@@ -108,7 +121,7 @@ def _other_axes(asked: TrainingSettings, units: int, diagnosis: Diagnosis) -> St
     # A sheet can be looked at, so it is the step up from a chain whatever the data's dimension.
     shape = shape_for(units, 2 if diagnosis.cause is Cause.TOO_FEW_AXES else diagnosis.data_axes)
     name = f"a chain of {units:,}" if len(shape) == 1 else format_shape(shape)
-    help = "Train a SOM with about as many units on another lattice."
+    help = "Train a SOM with about as many units on a lattice that fits better."
     return Step(f"Try {name}", help, SomSettings(shape=shape, seed=asked.seed), "phi0")
 
 

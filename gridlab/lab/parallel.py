@@ -30,12 +30,8 @@ Result = TypeVar("Result")
 _START_SECONDS = 1.0  # of a process
 _MOST_PROCESSES = 15  # each takes some 200 MB
 _POLL_SECONDS = 0.05
-_GONE = (
-    OSError,
-    EOFError,
-    ValueError,
-    pickle.UnpicklingError,
-)  # what an ended process's pipes raise
+# What the pipes of a process that has ended raise.
+_GONE = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 
 def side_by_side(

@@ -1,6 +1,7 @@
 """Grades and their causes on trained maps, and whether each next step does what it says."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -67,10 +68,10 @@ def cross_grid(swapped):
     return Map.grid(cells, touching, weights)
 
 
-def crossed(seed):
-    """A run under the paper's rule that has ended on the cross with two arms swapped."""
-    settings = IggSettings(rule="paper", max_units=4, seed=seed)
-    session = trained(generate("cross", 8000, seed), settings)
+def crossed(seed, rule="paper"):
+    """A run of IGG that has ended on the cross with two arms swapped."""
+    settings = IggSettings(rule=rule, max_units=4, seed=seed)
+    session = trained(generate("cross", 3000, seed), settings)
     run, map = session.run, cross_grid(swapped=True)
     weights = run.prepared.transform.inward(map.weights)
     run.state = replace(run.state, lattice=map.lattice, weights=weights, errors=np.zeros(144))
@@ -84,8 +85,15 @@ CASES = {
     "block": (som("square", shape=(4, 4, 4)), Cause.TOO_MANY_AXES, "Try 8×8"),
     "few rows": (som("square", 100, shape=(16, 16)), Cause.FEW_ROWS, "Try 5×5"),
     "crossed": (crossed, Cause.OUT_OF_ORDER, "Unfold"),
+    "misgrown": (partial(crossed, rule="automatic"), Cause.OUT_OF_ORDER, "Try a SOM"),
+    "roll": (som("swiss-roll", 4000, shape=(12, 12)), Cause.ACROSS_LAYERS, "Unfold"),
+    "sheet on a helix": (
+        som("helix", 2000, shape=(8, 8)),
+        Cause.TOO_MANY_AXES,
+        "Try a chain of 64",
+    ),
     "shreds": (shreds, Cause.CUT_APART, "Cut less"),
-    "corners": (som("cross", shape=(10, 10)), Cause.GAPS, "Grow instead"),
+    "corners": (som("cross", 2000, shape=(8, 8)), Cause.GAPS, "Grow instead"),
 }
 
 

@@ -22,6 +22,10 @@ class SweepForm(QWidget):
     def __init__(self, frame: Frame, first: str) -> None:
         super().__init__()
         self._data, self._experiment = frame.data, frame.experiment
+        if getattr(frame.state.settings, "start", None) == "unfolded":
+            # An automatic start would fall back to the components as soon as σ is given.
+            unfolded = frame.experiment.training.changed(start="unfolded")
+            self._experiment = frame.experiment.changed(training=unfolded)
         self._used = frame.experiment.changed(training=frame.state.settings)
         self.settings = [Choice("The setting to vary.", 20), Choice("A second one, if any.", 20)]
         self.values = [QLineEdit(), QLineEdit()]

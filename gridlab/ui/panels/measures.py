@@ -158,7 +158,9 @@ class PhiPane(Pane):
             return more
         if _under_way(frames[0]):
             return more + verdict.advice_markup("Let the run finish.")
-        return more + verdict.advice_markup(judged.measurement.topography.next_step)
+        t = judged.measurement.topography
+        step = next_step(t, frames[0].experiment, frames[0].state)
+        return more + verdict.advice_markup(step.help if step else t.next_step)
 
     # The next step
 

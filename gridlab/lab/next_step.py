@@ -50,7 +50,7 @@ def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -
     asked, units = experiment.training, measured.evidence.units
     match remedy(measured):
         case Remedy.ANNEAL if isinstance(state.settings, SomSettings):
-            return _anneal(asked, state)
+            return _anneal(asked, state, measured.diagnosis.cause)
         case Remedy.UNFOLD:
             return _unfold(state.settings, units)
         case Remedy.GROW:
@@ -68,12 +68,18 @@ def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -
     return None
 
 
-def _anneal(asked: TrainingSettings, state: State[Any]) -> Step:
+def _anneal(asked: TrainingSettings, state: State[Any], cause: Cause) -> Step:
     used = state.settings
+    measure = "quantization_error" if cause is Cause.SHRUNKEN else "topographic_error"
+    was_annealed = used.method == COARSE_TO_FINE or used.sigma_start >= max(used.shape) / 4
+    if used.wrapped and was_annealed and cause is Cause.TANGLED:
+        help = "Leave the borders open: a wrapped lattice lies double on data that have edges."
+        opened = SomSettings(shape=used.shape, lattice=used.lattice, seed=asked.seed)
+        return Step("Unwrap", help, opened)
     if used.method == COARSE_TO_FINE:  # its σ is wide only while its lattice is small
         afresh = SomSettings(shape=used.shape, lattice=used.lattice, wrapped=used.wrapped)
         help = "Train the same lattice afresh, from a wide σ."
-        return Step("Anneal again", help, afresh.changed(seed=asked.seed))
+        return Step("Anneal again", help, afresh.changed(seed=asked.seed), measure)
     usual = SomSettings(shape=used.shape, method=used.method).resolved(state.epoch_samples)
     assert usual.epochs
     changes = {
@@ -85,8 +91,9 @@ def _anneal(asked: TrainingSettings, state: State[Any]) -> Step:
     for name in ("sigma_start", "epsilon_start"):
         value = getattr(usual, name)
         changes[name] = _WIDER * value if value == getattr(used, name) else value
-    help = f"Train on, on a new branch, with σ falling from {changes['sigma_start']:g} again."
-    return Step("Anneal again", help, Retune(changes=changes))
+    course = f"from {changes['sigma_start']:g} to {usual.sigma_end:.2g}"
+    help = f"Train further on a new branch, with σ falling {course}."
+    return Step("Anneal again", help, Retune(changes=changes), measure)
 
 
 def _grown(asked: TrainingSettings, units: int) -> IggSettings:

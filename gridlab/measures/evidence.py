@@ -103,8 +103,9 @@ def _blurred_by_rounding(map: Map, values: np.ndarray) -> np.ndarray:
     """For each unit, whether rounding is coarse beside the distance to a connected unit."""
     sample = map.warp(spread_sample(values, _ROWS_FOR_ROUNDING)).astype(float)
     gaps = np.diff(np.sort(sample, axis=0), axis=0)
-    step = np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf) / map.scale
-    offsets = np.diff(map.warped_weights[map.connections], axis=1)[:, 0] / map.scale
+    scale = map.scale * map.transform.unit  # which keeps the squares of extreme data in range
+    step = np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf) / scale
+    offsets = np.diff(map.warped_weights[map.connections], axis=1)[:, 0] / scale
     # The rounding step along a connection, times its length.
     blur = np.linalg.norm(offsets * np.where(np.isfinite(step), step, 0), axis=1)
     short = map.connections[(offsets**2).sum(axis=1) < _ROUNDING_STEPS * blur]

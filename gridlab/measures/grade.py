@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from gridlab.maps.lattice import Regular
 from gridlab.measures.defects import Defects, lattice_dimension, twist
+from gridlab.measures.structure import sampled_variance
 
 if TYPE_CHECKING:
     from gridlab.measures.topography import Topography
@@ -22,8 +25,10 @@ _MOSTLY_TORN, _MISSHAPEN, _GAPS = 0.5, 0.25, 0.05
 _BRIDGING = 0.01
 _AGED_OUT = 0.05
 _TWISTED = 0.4
+_SHRUNKEN, _SHRUNKEN_UNITS = 0.8, 25  # of what four centres explain; on at least so many units
 # Of the variance that is left unexplained in shuffled columns.
 _LITTLE_STRUCTURE = 0.85
+_LEAST_SHUFFLED = 10  # rows
 
 
 class Grade(StrEnum):
@@ -44,6 +49,7 @@ class Cause(Enum):
     CUTS = auto()
     LITTLE_STRUCTURE = auto()
     # Of a poor one
+    SHRUNKEN = auto()
     TOO_FEW_AXES = auto()
     TOO_MANY_AXES = auto()
     TANGLED = auto()
@@ -62,7 +68,7 @@ class Cause(Enum):
 class Diagnosis:
     grade: Grade
     cause: Cause
-    defects: Defects | None = None  # None for a preserved map
+    defects: Defects | None = None  # None where the grade did not need them
     data_axes: int = 0  # the data's dimension, to the nearest whole number
 
 
@@ -72,6 +78,8 @@ def is_preserved(t: "Topography") -> bool:
 
 
 def diagnose(t: "Topography") -> Diagnosis:
+    if _is_shrunken(t):
+        return Diagnosis(Grade.POOR, Cause.SHRUNKEN)
     if is_preserved(t):
         return Diagnosis(Grade.PRESERVED, Cause.NONE)
     defects = Defects.of(t.map, t.made, t.phi, t.evidence, t.hits)
@@ -113,6 +121,16 @@ def _fault(t: "Topography", d: Defects, data_axes: int) -> Cause | None:
     return None
 
 
+def _is_shrunken(t: "Topography") -> bool:
+    """A wide σ reaches Φ ≡ 0 by drawing the map together, so this is asked before all else."""
+    e = t.evidence
+    # Four centres would fit a handful of rows better than any map does.
+    if not isinstance(t.map.lattice, Regular) or not _SHRUNKEN_UNITS <= e.units <= e.distinct_rows:
+        return False
+    explained = sampled_variance(t.map, t.values, t.placement.winners)
+    return explained < _SHRUNKEN and explained < _SHRUNKEN * t.fit.by_four
+
+
 def _doubt(t: "Topography", data_axes: int) -> Cause | None:
     """Why a fault could be there and not show, if it could."""
     e = t.evidence
@@ -144,7 +162,7 @@ def _blemish(t: "Topography", d: Defects, data_axes: int) -> Cause:
 
 def has_little_structure(t: "Topography") -> bool:
     # A plane is shown whole, whether or not its two columns have to do with each other.
-    if t.map.weights.shape[1] <= max(lattice_dimension(t.map.lattice), 2):
+    columns = np.count_nonzero(np.ptp(t.map.weights, axis=0))
+    if columns <= max(lattice_dimension(t.map.lattice), 2) or t.evidence.rows < _LEAST_SHUFFLED:
         return False
-    explained, shuffled = t.variance_beside_shuffled
-    return 1 - explained > _LITTLE_STRUCTURE * (1 - shuffled)
+    return 1 - t.fit.explained > _LITTLE_STRUCTURE * (1 - t.fit.shuffled)

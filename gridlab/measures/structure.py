@@ -4,6 +4,7 @@ import hashlib
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from gridlab.progress import check_interrupted
 _SHUFFLED_VALUES = 1 << 19
 _SHUFFLED_ROWS = (500, 2000)  # the least and the most; wide rows get fewer
 _SHUFFLES = 3
+_PROJECTED_FEATURES = 256
 _LLOYD_STEPS = 4
+_ENOUGH_COMPLETE = 200  # rows, for the dimension
 _DIMENSION_ROWS, _DIMENSION_CENTRES, _DIMENSION_NEIGHBOURS = 1000, 500, 10
 
 
@@ -25,11 +28,11 @@ class _Sample:
     """Rows as a cache's key. Every map of a run or a sweep asks the same of the same rows."""
 
     digest: bytes
-    rows: np.ndarray = field(compare=False)
+    rows: list[np.ndarray] = field(compare=False)  # popped on use, so that no cache holds them
 
     @classmethod
     def of(cls, rows: np.ndarray) -> "_Sample":
-        return cls(hashlib.sha1(rows.tobytes()).digest() + str(rows.shape).encode(), rows)
+        return cls(hashlib.sha1(rows.tobytes()).digest() + str(rows.shape).encode(), [rows])
 
 
 def squared_distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -43,11 +46,19 @@ def squared_distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:
 def completed_sample(
     map: Map, values: np.ndarray, winners: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Up to `most` rows in the map's space, with gaps filled from their units, and those units."""
+    """Up to `most` rows in the map's space, and their units.
+
+    A gap gets its unit's value, and as much scatter as its column has around the units. Without
+    that, rows with gaps would lie on the map and flatter it.
+    """
     placed = np.flatnonzero(winners >= 0)
     chosen = placed[spread_indices(len(placed), most)]
     rows, units = map.scaled(values[chosen]), winners[chosen]
-    return np.where(np.isnan(rows), map.scaled_weights[units], rows), units
+    if (gaps := np.isnan(rows)).any():
+        fitted = map.scaled_weights[units]
+        scatter = np.sqrt(column_means((rows - fitted) ** 2))
+        rows = np.where(gaps, np.random.default_rng(0).normal(fitted, scatter), rows)
+    return rows, units
 
 
 def explained_variance(map: Map, values: np.ndarray, winners: np.ndarray) -> float:
@@ -66,32 +77,53 @@ def explained_variance(map: Map, values: np.ndarray, winners: np.ndarray) -> flo
     return float(1 - residual / total) if total > 1e-12 * squares.sum() else math.nan
 
 
-def variance_beside_shuffled(
-    map: Map, values: np.ndarray, winners: np.ndarray
-) -> tuple[float, float]:
-    """The variance that the map explains in a sample, and that as fine a fit explains by chance.
-
-    The map itself would fit shuffled rows badly only because it was not trained on them. So
-    k-means stands in for it, with as many centres as explain as much of the real rows.
-    """
+def _sampled(values: np.ndarray) -> np.ndarray:
     most = int(np.clip(_SHUFFLED_VALUES // values.shape[1], *_SHUFFLED_ROWS))
-    chosen = spread_indices(len(values), most)
-    explained = explained_variance(map, values[chosen], winners[chosen])
-    if not 0 < explained < 1:
-        return explained, math.nan
-    rows = map.scaled(values[chosen])
+    return spread_indices(len(values), most)
+
+
+def sampled_variance(map: Map, values: np.ndarray, winners: np.ndarray) -> float:
+    chosen = _sampled(values)
+    return explained_variance(map, values[chosen], winners[chosen])
+
+
+class Fit(NamedTuple):
+    """Shares of the variance in one sample of the rows."""
+
+    explained: float  # by the map
+    shuffled: float = math.nan  # by as fine a fit, with each column shuffled on its own
+    by_four: float = math.nan  # by four centres
+
+
+def compared_fit(map: Map, values: np.ndarray, winners: np.ndarray) -> Fit:
+    """The map would fit shuffled rows badly only because it was not trained on them.
+
+    So k-means stands in for it, with as many centres as explain as much of the real rows.
+    """
+    explained = sampled_variance(map, values, winners)
+    if not explained < 1:
+        return Fit(explained)
+    rows = map.scaled(values[_sampled(values)])
     rows = np.nan_to_num(rows - column_means(rows))
     doublings = math.ceil(math.log2(min(map.lattice.units, len(rows)))) + 1
-    real, shuffled = _real_and_shuffled(_Sample.of(rows), doublings)
-    return explained, float(1 - np.interp(1 - explained, real[::-1], shuffled[::-1]))
+    real, shuffled = _real_and_shuffled(_Sample.of(rows), max(doublings, 2))
+    by_chance = np.interp(1 - explained, real[::-1], shuffled[::-1])
+    return Fit(explained, float(1 - by_chance), float(1 - real[2]))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _real_and_shuffled(sample: _Sample, doublings: int) -> tuple[np.ndarray, np.ndarray]:
-    rows, rng = sample.rows, np.random.default_rng(0)
-    shuffles = max(min(_SHUFFLES, _SHUFFLED_ROWS[1] // len(rows)), 1)
-    shuffled = [_unexplained(rng.permuted(rows, axis=0), doublings) for _ in range(shuffles)]
-    return np.array(_unexplained(rows, doublings)), np.mean(shuffled, axis=0)
+    rows, rng = sample.rows.pop(), np.random.default_rng(0)
+    wide = rows.shape[1] > _PROJECTED_FEATURES
+    # A random projection keeps distances, and spares k-means the width.
+    axes = rng.normal(size=(rows.shape[1], _PROJECTED_FEATURES)) if wide else None
+
+    def unexplained(table: np.ndarray) -> list[float]:
+        return _unexplained(table if axes is None else table @ axes, doublings)
+
+    shuffles = 1 if wide else max(min(_SHUFFLES, _SHUFFLED_ROWS[1] // len(rows)), 1)
+    shuffled = [unexplained(rng.permuted(rows, axis=0)) for _ in range(shuffles)]
+    return np.array(unexplained(rows)), np.mean(shuffled, axis=0)
 
 
 def _unexplained(rows: np.ndarray, doublings: int) -> list[float]:
@@ -123,12 +155,16 @@ def _means(rows: np.ndarray, cells: np.ndarray) -> np.ndarray:
 
 def dimension(map: Map, values: np.ndarray, winners: np.ndarray) -> float:
     """Levina and Bickel's likelihood estimate, from each distinct row's nearest others."""
-    return _dimension(_Sample.of(completed_sample(map, values, winners, _DIMENSION_ROWS)[0]))
+    rows = map.scaled(spread_sample(values, _DIMENSION_ROWS))
+    complete = rows[~np.isnan(rows).any(axis=1)]
+    if len(complete) < min(len(rows) / 2, _ENOUGH_COMPLETE):
+        complete, _ = completed_sample(map, values, winners, _DIMENSION_ROWS)
+    return _dimension(_Sample.of(complete))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _dimension(sample: _Sample) -> float:
-    rows = np.array(list({row.tobytes(): row for row in sample.rows}.values()))
+    rows = np.array(list({row.tobytes(): row for row in sample.rows.pop()}.values()))
     if len(rows) <= 2 * _DIMENSION_NEIGHBOURS:
         return math.nan
     squares = squared_distances(spread_sample(rows, _DIMENSION_CENTRES), rows)

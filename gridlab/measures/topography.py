@@ -112,13 +112,13 @@ class Topography:
         return structure.explained_variance(self.map, self.values, self.placement.winners)
 
     @cached_property
-    def variance_beside_shuffled(self) -> tuple[float, float]:
-        return structure.variance_beside_shuffled(self.map, self.values, self.placement.winners)
+    def fit(self) -> structure.Fit:
+        return structure.compared_fit(self.map, self.values, self.placement.winners)
 
     @property
     def shuffled_variance(self) -> float:
         """What as fine a fit explains once each column is shuffled on its own."""
-        return self.variance_beside_shuffled[1]
+        return self.fit.shuffled
 
     @cached_property
     def dimension(self) -> float:

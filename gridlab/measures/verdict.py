@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Remedy(Enum):
     """What another run could do better. The value is the advice."""
 
-    ANNEAL = "Anneal again, from a wide σ."
+    ANNEAL = "Anneal again, from a wide σ to a narrow one."
     UNFOLD = "Unfold: lay the units out along the data first."
     GROW = "Grow a grid with IGG, which takes the data's shape."
     OTHER_AXES = "Try a lattice with as many dimensions as the data, or a sheet."
@@ -23,6 +23,7 @@ class Remedy(Enum):
 
 
 _REMEDIES = {
+    Cause.SHRUNKEN: Remedy.ANNEAL,
     Cause.TOO_FEW_AXES: Remedy.OTHER_AXES,
     Cause.TOO_MANY_AXES: Remedy.OTHER_AXES,
     Cause.TANGLED: Remedy.ANNEAL,
@@ -55,6 +56,8 @@ _SENTENCES = {
     Cause.CUTS: "the map is in order, but its {parts} parts touch in the data, and {cut} of the "
     "rows lie across a cut.",
     Cause.LITTLE_STRUCTURE: "the map is in order, but the data have little structure: {shuffled}.",
+    Cause.SHRUNKEN: "the map does not spread out over the data, so that four units could fit them "
+    "better.",
     Cause.TOO_FEW_AXES: "a chain has to wind to fill data of about {data_axes} dimensions, so "
     "similar rows end up far apart on it.",
     Cause.TOO_MANY_AXES: "the lattice has more dimensions than the data, which have about "
@@ -87,11 +90,12 @@ def percent(share: float) -> str:
 def sentence(t: "Topography") -> str:
     """Why the map has its grade. It follows the grade and a colon."""
     diagnosis, e = t.diagnosis, t.evidence
-    if (defects := diagnosis.defects) is None:
+    if diagnosis.grade is Grade.PRESERVED:
         return f"Φ is 0 for every k on {count(e.rows, 'row')}, with no fold and no tear."
+    shares = vars(diagnosis.defects) if diagnosis.defects else {}
     axes = lattice_dimension(t.map.lattice)
     text = _SENTENCES[diagnosis.cause].format(
-        **{name: percent(share) for name, share in vars(defects).items()},
+        **{name: percent(share) for name, share in shares.items()},
         blemishes=_blemishes(t),
         rows=count(e.distinct_rows, "distinct row" if e.distinct_rows < e.linking_rows else "row"),
         units=e.units,
@@ -114,7 +118,7 @@ def _blemishes(t: "Topography") -> str:
 
 
 def _shuffled(t: "Topography") -> str:
-    explained, shuffled = t.variance_beside_shuffled
+    explained, shuffled, _ = t.fit
     return f"it explains {explained:.0%} of their variance, against {shuffled:.0%} by chance"
 
 

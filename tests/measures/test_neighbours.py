@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.manifold import trustworthiness
 
-from gridlab import Map, generate, topography
+from gridlab import SOM, Map, generate, topography
 from gridlab.maps.lattice import Hexagonal, Rectangular
 
 SHEET = Rectangular((12, 12))
@@ -59,6 +59,13 @@ def test_the_dimension_of_a_known_shape(name, dimension, repeats):
     values = generate(name, 600).values.repeat(repeats, axis=0)
     measured = topography(Map.rectangular((4,), values[:: len(values) // 4]), values)
     assert measured.dimension == pytest.approx(dimension, abs=0.3)
+
+
+def test_gaps_do_not_make_the_data_look_as_flat_as_the_map():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(800, 5))
+    values[rng.random(values.shape) < 0.5] = np.nan
+    assert topography(SOM(random_state=0).fit(values).map_, values).dimension > 3.5
 
 
 def test_too_few_or_equal_rows_leave_them_undefined():

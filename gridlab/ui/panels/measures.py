@@ -152,8 +152,8 @@ class PhiPane(Pane):
             return ""
         more = ""
         if before and self._attempt:
-            step = self._attempt.step
-            more = verdict.change_markup(step.title, step.measure, before, judged)
+            taken = self._attempt.step
+            more = verdict.change_markup(taken.title, taken.measure, before, judged)
         if len(frames) > 1:
             return more
         if _under_way(frames[0]):

@@ -53,6 +53,13 @@ def _trained(values: np.ndarray, settings: TrainingSettings) -> Run:
     return run
 
 
+def own_program() -> list[str]:
+    """The command that starts gridlab again."""
+    if getattr(sys, "frozen", False):
+        return [sys.executable]
+    return [sys.executable, "-P", "-m", "gridlab"]
+
+
 class WarmUp:
     """Compiles in a child process, which cannot stall a window and can be ended at any time."""
 
@@ -61,13 +68,10 @@ class WarmUp:
         self._child = None
         self.compiled: list[str] = []  # the stages that the child has reported
         if self._pending:
-            program = (
-                [sys.executable]
-                if getattr(sys, "frozen", False)
-                else [sys.executable, "-P", "-m", "gridlab"]
-            )
             self._child = subprocess.Popen(
-                [*program, "compile", "--attended"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                [*own_program(), "compile", "--attended"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
             )
             self._listener = threading.Thread(target=self._listen, args=[self._child.stdout])
             self._listener.start()

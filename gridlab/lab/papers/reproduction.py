@@ -1,7 +1,6 @@
 """The gallery's claims put to the test: every entry, run over consecutive seeds."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from gridlab.data.dataset import Dataset
-from gridlab.kernels.threads import thread_count
 from gridlab.lab.measurement import Measurement
 from gridlab.lab.papers.claims import Claim
 from gridlab.lab.papers.figures import Result, figure
 from gridlab.lab.papers.gallery import Entry, Setup
 from gridlab.lab.papers.sources import UserFiles
+from gridlab.lab.parallel import side_by_side
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,21 +71,18 @@ def findings(
         }
 
     known: dict[tuple[str, str, str | None], np.ndarray] = {}
-    with ThreadPoolExecutor(thread_count()) as pool:
-        for entry in entries:
-            block = range(first_seed, first_seed + (seeds or entry.seeds))
-            measured = list(pool.map(partial(measure, entry), block))
-            known |= {key: np.array([each[key] for each in measured]) for key in measured[0]}
-            stand_in = isinstance(entry.data, UserFiles) and entry.name not in read
-            found = []
-            for claim in entry.claims:
-                own, *other = (
-                    known[at, claim.measure, claim.region] for at in _paths(entry, claim)
-                )
-                if other:
-                    own = own - other[0] if claim.minus else own / other[0]
-                found.append(Finding(claim, own, stand_in))
-            yield entry, found
+    for entry in entries:
+        block = range(first_seed, first_seed + (seeds or entry.seeds))
+        measured = list(side_by_side(partial(measure, entry), block))
+        known |= {key: np.array([each[key] for each in measured]) for key in measured[0]}
+        stand_in = isinstance(entry.data, UserFiles) and entry.name not in read
+        found = []
+        for claim in entry.claims:
+            own, *other = (known[at, claim.measure, claim.region] for at in _paths(entry, claim))
+            if other:
+                own = own - other[0] if claim.minus else own / other[0]
+            found.append(Finding(claim, own, stand_in))
+        yield entry, found
 
 
 def _paths(entry: Entry, claim: Claim) -> list[str]:

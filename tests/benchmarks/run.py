@@ -13,6 +13,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import features
 import finished
 import numba
 import numpy as np
@@ -43,6 +44,7 @@ SECTIONS = {
     "uniform": ratios.uniform,
     "gaps": wide.gaps,
     "wide": wide.wide,
+    "features": features.features,
     "scaling": scaling.scaling,
     "measuring": scaling.measuring,
     "huge": scaling.huge,
@@ -81,6 +83,9 @@ def _options():
         "--image", action="append", default=[], type=Path, help="a scene for `finished` and `wide`"
     )
     parser.add_argument("--turns", type=int, default=3, help="for each side; its best time counts")
+    parser.add_argument(
+        "--cpu-time", action="store_true", help="for `features` on a busy machine: not the wall's"
+    )
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(sorted(unknown))}")

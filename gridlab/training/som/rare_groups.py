@@ -53,7 +53,7 @@ def with_units_for_rare_groups(
         centre = _mean(rows[near], centre)
         after = _squares_to(rows, centre)
         won = after < squares
-        apart = won.any() and _apart(after[won] / squares[won])
+        apart = _apart(after[won] / squares[won])
         # The suspects lack the rows that fit well, by which a corner of the data joins the rest.
         if not apart or 4 * rows_between(centre, squares[seed], winners[won]) > near.sum():
             strays, refused = strays & ~near, refused + 1
@@ -101,8 +101,8 @@ def _apart(shares: np.ndarray) -> bool:
     In a mere tail of the data they crowd toward its border. A very tight group counts even if
     another lies beside it.
     """
-    quartile, median = np.quantile(shares, (0.25, 0.5))
-    return bool(_TIGHTER * median < 1 or _TIGHTER**3 * quartile < 1)
+    tight, very_tight = (np.count_nonzero(shares < _TIGHTER**-power) for power in (1, 3))
+    return bool(2 * tight > len(shares) or 4 * very_tight > len(shares))
 
 
 def _mean(rows: np.ndarray, otherwise: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from gridlab.training.settings import (
 
 COARSE_TO_FINE = "coarse-to-fine"
 _ONLINE_ONLY = ("epochs", "guided", "epsilon_start", "epsilon_end")
-# Samples × units × (features + 4). The online rule takes about a third of a second for this much.
+# Samples × units × (features + 4). The online rule takes about a tenth of a second for this much.
 _LARGE_RUN = 5e9
 _FIRST_SIDE = 9  # the most that the coarsest lattice has
 _MOST_LEVELS = 16

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import warnings
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import gridlab
 
 _USUAL_ROWS, _FEATURES = 20_011, 13
 _SIZES = (_USUAL_ROWS, 10 * _USUAL_ROWS)
+_HEADER = [f"{rows:,} rows" for rows in _SIZES]
 
 
 class Case:
@@ -158,6 +160,7 @@ def _write_tiff(case, path):
 
 def _formats():
     """For each file name, how to write it, and the usual library's call that reads it."""
+    import duckdb
     import flowio
     import pandas
     import rasterio
@@ -167,8 +170,11 @@ def _formats():
     return {
         "a.csv": (lambda c, p: c.frame.to_csv(p, index=False), pandas.read_csv),
         "a.csv.gz": (lambda c, p: c.frame.to_csv(p, index=False), pandas.read_csv),
-        "a.parquet": (lambda c, p: c.frame.to_parquet(p), pandas.read_parquet),
-        "a.xlsx": (
+        "a.parquet": (
+            lambda c, p: duckdb.from_df(c.frame).write_parquet(str(p)),
+            lambda p: duckdb.read_parquet(str(p)).df(),
+        ),
+        "a.xlsx": (  # a tenth of the rows, since it is slow to write
             lambda c, p: c.frame[: len(c.frame) // 10].to_excel(p, index=False),
             partial(pandas.read_excel, engine="calamine"),
         ),
@@ -199,30 +205,36 @@ def _seconds(call, cpu):
     return now() - start
 
 
-def features(bench):
-    warnings.simplefilter("ignore")
-    timed = partial(_seconds, cpu=bench.options.cpu_time)
-    header = [f"{rows:,} rows" for rows in _SIZES]
+@contextmanager
+def _cases():
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
-        usual, large = map(Case, _SIZES, (Path(one), Path(other)))
+        warnings.simplefilter("ignore")
+        yield list(map(Case, _SIZES, (Path(one), Path(other))))
 
-        def job_row(name, job):
-            short = min(timed(job(usual)) for _ in range(2))
-            long = timed(job(large))
-            return [name, duration(short), duration(long), f"{long / short:.1f}×"]
 
-        def reader_cell(case, name, write, theirs):
-            write(case, path := case.path(name))
-            ours, peer = (
-                min(timed(partial(read, path)) for _ in range(2))
-                for read in (gridlab.read_data, theirs)
-            )
-            return f"{duration(ours)}, {duration(peer)}"
+def features(bench):
+    def row(name, job, usual, large):
+        short = min(_seconds(job(usual), bench.options.cpu_time) for _ in range(2))
+        long = _seconds(job(large), bench.options.cpu_time)
+        return [name, duration(short), duration(long), f"{long / short:.1f}×"]
 
-        rows = (job_row(*each) for each in _JOBS.items())
-        table(f"Each feature, on {_FEATURES} columns", ["work", *header, "growth"], rows)
+    with _cases() as cases:
+        rows = (row(name, job, *cases) for name, job in _JOBS.items())
+        table(f"Each feature, on {_FEATURES} columns", ["work", *_HEADER, "growth"], rows)
+
+
+def readers(bench):
+    def cell(case, name, write, theirs):
+        write(case, path := case.path(name))
+        times = (
+            min(_seconds(partial(read, path), bench.options.cpu_time) for _ in range(2))
+            for read in (gridlab.read_data, theirs)
+        )
+        return ", ".join(map(duration, times))
+
+    with _cases() as cases:
         rows = (
-            [name[1:], *(reader_cell(case, name, *calls) for case in (usual, large))]
+            [name[1:], *(cell(case, name, *calls) for case in cases)]
             for name, calls in _formats().items()
         )
-        table("Each reader, then the usual library", ["format", *header], rows)
+        table("Each reader's time, then the usual library's", ["format", *_HEADER], rows)

@@ -45,6 +45,7 @@ SECTIONS = {
     "gaps": wide.gaps,
     "wide": wide.wide,
     "features": features.features,
+    "readers": features.readers,
     "scaling": scaling.scaling,
     "measuring": scaling.measuring,
     "huge": scaling.huge,
@@ -84,7 +85,7 @@ def _options():
     )
     parser.add_argument("--turns", type=int, default=3, help="for each side; its best time counts")
     parser.add_argument(
-        "--cpu-time", action="store_true", help="for `features` on a busy machine: not the wall's"
+        "--cpu-time", action="store_true", help="time `features` and `readers` by the CPU"
     )
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):

@@ -25,7 +25,7 @@ _MOSTLY_TORN, _MISSHAPEN, _GAPS = 0.5, 0.25, 0.05
 _BRIDGING = 0.01
 _AGED_OUT = 0.05
 _TWISTED = 0.4
-_SHRUNKEN, _SHRUNKEN_UNITS = 0.8, 25  # of what four centres explain; on at least so many units
+_SHRUNKEN, _SHRUNKEN_UNITS = 0.9, 25  # of what four centres explain; on at least so many units
 # Of the variance that is left unexplained in shuffled columns.
 _LITTLE_STRUCTURE = 0.85
 _LEAST_SHUFFLED = 10  # rows

@@ -92,7 +92,11 @@ CASES = {
         Cause.TOO_MANY_AXES,
         "Try a chain of 64",
     ),
-    "shrunken": (som("cube-10d", shape=(8, 8), sigma_end=4), Cause.SHRUNKEN, "Anneal again"),
+    "shrunken": (
+        som("square", shape=(8, 8), sigma_start=5, sigma_end=5),
+        Cause.SHRUNKEN,
+        "Anneal again",
+    ),
     "torus": (som("square", shape=(8, 8), wrapped=True), Cause.TANGLED, "Unwrap"),
     "shreds": (shreds, Cause.CUT_APART, "Cut less"),
     "corners": (som("cross", 2000, shape=(8, 8)), Cause.GAPS, "Grow instead"),

@@ -81,6 +81,11 @@ def test_coordinates_are_labels_beside_other_features(names, place, labels):
     assert not read_text(text_of(rows[:, :3], f"{names},z")).labels
 
 
+def test_a_day_as_a_spreadsheet_counts_it_is_a_label():
+    assert read_text("day,a\n45292,1.5\n45299,2\n45295,3\n").features == ["a"]
+    assert read_text("day,a\n2,1.5\n9,2\n5,3\n").features == ["day", "a"]
+
+
 def test_a_column_of_classes_in_a_table_with_no_header():
     mixed, in_runs = np.arange(30) % 3, np.arange(30) // 10 + 1
 

@@ -64,6 +64,24 @@ def test_pixels_with_no_data_do_not_train(tmp_path, kind):
     assert_array_equal(read_data(path).values, rows(BANDS[:, :16]))
 
 
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [
+        ("a.tif", {}),
+        ("a.tif", {"tiled": True, "blockxsize": 16, "blockysize": 16}),
+        ("a.tif", {"compress": "deflate"}),
+        ("a.png", {"driver": "PNG"}),
+        ("a.jpg", {"driver": "JPEG"}),
+        ("a.img", {"driver": "ENVI"}),
+    ],
+)
+def test_an_image_that_is_cut_short_is_refused(tmp_path, name, how):
+    whole = saved(path := tmp_path / name, BANDS[:3].astype(np.uint8), **how).read_bytes()
+    path.write_bytes(whole[: len(whole) * 3 // 4])
+    with pytest.raises(GridlabError, match=name):
+        read_data(path)
+
+
 def test_a_fourth_band_that_is_only_called_alpha_trains(tmp_path):
     path = saved(tmp_path / "a.tif", BANDS.astype(np.uint8))
     assert_array_equal(read_data(path).values, rows(BANDS))

@@ -56,6 +56,11 @@ def test_encodings_under_an_awkward_name(tmp_path, encoding):
         data.source.verify()
 
 
+def test_utf8_with_only_signs_outside_ascii(tmp_path):
+    (path := tmp_path / "a.csv").write_text("site,a\na,−40.2\nb,−35.8\nc,22.6\nd,−9\n", "utf-8")
+    assert_array_equal(read_data(path).values[:, 0], [-40.2, -35.8, 22.6, -9])
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [

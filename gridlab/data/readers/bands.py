@@ -21,6 +21,8 @@ class Band:
     nodata: float | None = None
     # 0 where the picture is transparent.
     alpha: np.ndarray | None = None
+    # False if one quick look at all the file's bands showed no code.
+    suspect: bool = True
     # Values that count as no data although the file does not say so.
     codes: tuple[float, ...] = ()
 
@@ -29,7 +31,7 @@ class Band:
         """Bytes have no room for a code, and a picture's white is none."""
         if self.nodata is not None or self.pixels.itemsize == 1 or self.name in COLOURS:
             return ()
-        return tuple(evident_codes(self.pixels))
+        return tuple(evident_codes(self.pixels)) if self.suspect else ()
 
     def unpacked(self, scale: float, offset: float) -> "Band":
         pixels = self.pixels * np.float32(scale) + np.float32(offset)

@@ -19,7 +19,7 @@ def evident_codes(numbers: np.ndarray) -> list[float]:
     """The usual codes for a missing value that lie far outside the other numbers."""
     codes: list[float] = []
     rest = numbers
-    while rest.size and (ends := [end for end in _ends(rest) if _looks_like_code(end)]):
+    while rest.size and (ends := code_like_ends(rest)):
         codes += ends
         rest = rest[(rest != ends[0]) & (rest != ends[-1])]
         if len(codes) > 8:  # Such numbers are the column's own.
@@ -36,7 +36,13 @@ def evident_codes(numbers: np.ndarray) -> list[float]:
     return [code for code in map(float, codes) if code < far_below or code > far_above > 0]
 
 
+def code_like_ends(numbers: np.ndarray) -> list[float]:
+    return [end for end in _ends(numbers) if _looks_like_code(end)]
+
+
 def _ends(numbers: np.ndarray) -> tuple[float, float]:
+    if numbers.dtype.kind != "f":  # many times quicker on an image's integers
+        return numbers.min(), numbers.max()
     return np.fmin.reduce(numbers, axis=None), np.fmax.reduce(numbers, axis=None)
 
 

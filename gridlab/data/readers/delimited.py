@@ -1,6 +1,7 @@
 """Text files and pasted text. The first rows give the layout, and duckdb reads the bulk."""
 
 import io
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -41,10 +42,13 @@ def open_text(path: Path) -> TextIO:
             sample += rest_of_character
     # Held to these, it is right; left free, it takes short files for rare code pages.
     encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    match = from_bytes(sample, cp_isolation=encodings, threshold=1.0).best()
-    if match is None:
+    matches = from_bytes(sample, cp_isolation=encodings, threshold=math.inf)
+    # What is valid UTF-8 is UTF-8, however odd its signs look. UTF-16 shows by its zeros.
+    if b"\0" not in sample and any("utf_8" in each.could_be_from_charset for each in matches):
+        return path.open(encoding="utf_8_sig")
+    if (match := matches.best()) is None:
         raise GridlabError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return path.open(encoding="utf_8_sig" if match.encoding == "utf_8" else match.encoding)
+    return path.open(encoding=match.encoding)
 
 
 def _read(file: TextIO, size: int, options: ReadOptions, stated: Stated) -> Table:

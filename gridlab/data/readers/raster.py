@@ -16,6 +16,7 @@ from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers.arrays import load_arrays, load_matlab
 from gridlab.data.readers.bands import COLOURS, Band, Raster
+from gridlab.data.readers.codes import code_like_ends
 from gridlab.data.scene import Georeference
 from gridlab.errors import GridlabError
 from gridlab.memory import require_memory
@@ -26,9 +27,13 @@ ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 MAX_IMAGE_BYTES = 8 << 30
 # None of these follows a link in a file, as a VRT does, which may name any other file or a URL.
 _DRIVERS = ["GTiff", "PNG", "JPEG", "JP2OpenJPEG", "netCDF", "ENVI"]
-# GDAL's cache would hold a second copy of the pixels.
-_SETTINGS = {"GDAL_CACHEMAX": 64 << 20, "GDAL_NUM_THREADS": "ALL_CPUS"}
-_SETTINGS |= {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none"}
+_SETTINGS = {
+    "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
+    "GDAL_CACHEMAX": 16 << 20,  # By default it would hold a second copy of the pixels.
+    "GDAL_NUM_THREADS": "ALL_CPUS",
+    "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # That takes a file that is cut short without a word.
+    "GTIFF_DIRECT_IO": "YES",  # So does this, which is thrice as quick: hence `_bytes_needed`.
+}
 
 
 @contextmanager
@@ -153,8 +158,12 @@ def _read_dataset(file: Any, path: Path, palette: bool) -> Raster:
         raise GridlabError(f"{path.name} holds no grid of real numbers.")
     size = file.count * file.height * file.width * np.dtype(file.dtypes[0]).itemsize
     _check_size(size)
+    if path.stat().st_size < _bytes_needed(file, size):
+        raise GridlabError(f"{path.name} is cut short: it lacks some of its pixels.")
     require_memory(size, f"read {path.name}")
     pixels = np.empty((file.count, *file.shape), file.dtypes[0])
+    if file.tags(ns="IMAGE_STRUCTURE").get("INTERLEAVE") == "PIXEL":  # as in the file, for speed
+        pixels = np.moveaxis(pixels.reshape(*file.shape, file.count), -1, 0)
     step = file.block_shapes[0][0]
     for blocks in row_blocks(-(-file.height // step), step * file.width * file.count, 1 << 24):
         rows = blocks.start * step, min(blocks.stop * step, file.height)
@@ -182,12 +191,22 @@ def _read_dataset(file: Any, path: Path, palette: bool) -> Raster:
     elif file.driver == "netCDF":
         variable = file.tags(1)["NETCDF_VARNAME"]
         names = [variable] if len(planes) == 1 else [variable + name[4:] for name in names]
-    bands = [Band(*each, mask) for each in zip(names, planes, nodata, strict=False)]
+    suspect = bool(code_like_ends(pixels))
+    bands = [Band(*each, mask, suspect) for each in zip(names, planes, nodata, strict=False)]
     if file.driver == "netCDF" and (file.scales[0], file.offsets[0]) != (1, 0):
         bands = [band.unpacked(file.scales[0], file.offsets[0]) for band in bands]
     if file.driver == "JPEG":
         bands = [_upright(band, file.tags().get("EXIF_Orientation", "1")) for band in bands]
     return Raster(bands, Georeference.of(file))
+
+
+def _bytes_needed(file: Any, size: int) -> int:
+    """Where the pixels end, in the formats for which GDAL would make up the missing ones."""
+    if file.driver != "GTiff":
+        return size if file.driver == "ENVI" else 0
+    last = f"0_{(file.height - 1) // file.block_shapes[0][0]}"
+    items = (f"BLOCK_{item}_{last}" for item in ("OFFSET", "SIZE"))
+    return sum(int(file.get_tag_item(item, "TIFF", bidx=file.count) or 0) for item in items)
 
 
 def _is_mask(plane: np.ndarray) -> bool:

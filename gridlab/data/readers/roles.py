@@ -195,6 +195,8 @@ def _why_no_feature(table: Table, columns: list[Column], index: int) -> str:
     numbers = column.numbers
     if words == "year" and np.nanmin(numbers) >= 1000:
         return "date"
+    if words in ("day", "month") and 25_000 < np.nanmin(numbers) < np.nanmax(numbers) < 55_000:
+        return "date"  # as a spreadsheet counts its days
     counts = index == 0 or numbers[0] in (0, 1) or words == "year"
     if (
         counts

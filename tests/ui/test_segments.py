@@ -233,7 +233,7 @@ def test_comparing_two_runs_shows_which_rows_moved_where(analyst, pane, tmp_path
     assert [each.named.count for each in session.snapshots] == [4, 3]
 
 
-def test_each_run_of_a_pair_has_its_own_segments(analyst, pane):
+def test_each_run_of_a_pair_has_its_own_segments(analyst, pane, tmp_path):
     analyst.press("Side by Side")
     analyst.pick(pane.which, "B")
     name(analyst, 0, "Only in B")
@@ -243,3 +243,8 @@ def test_each_run_of_a_pair_has_its_own_segments(analyst, pane):
     analyst.wait(lambda: not pane.moves.working.busy)
     assert "Only in B" in pane.moves.table.headers()
     assert f"of {len(customers())} rows moved" in pane.moves.summary.text()
+    inspector = analyst.show(analyst.window.inspector)
+    analyst.pick(inspector.which, "B")
+    analyst.click(inspector.export)
+    analyst.give_path(tmp_path / "b.csv")
+    assert set(pd.read_csv(tmp_path / "b.csv").cluster_name) == {"Only in B"}

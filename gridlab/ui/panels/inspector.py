@@ -18,6 +18,7 @@ from gridlab.workbench.display.listing import Listing
 
 _KINDS = {"rows": "Rows", "units": "Weights", "odd": "Odd rows"}
 _TYPING_MILLISECONDS = 150
+_NOTE_CHARACTERS = 200  # of what reading a placed file had to assume; the report has it all
 
 
 class InspectorPane(Pane):
@@ -28,6 +29,7 @@ class InspectorPane(Pane):
         self._segmenting = segmenting
         self._common = state  # what is listed, and how, holds for both runs of a pair
         self._listing: Listing | None = None
+        self._frame: Frame | None = None  # that it is of, which in a pair may be B's
         self.kind = Choice(
             "List the rows, the units' weights w, the rows that lie far from every unit, or those "
             "of a placed file."
@@ -102,17 +104,17 @@ class InspectorPane(Pane):
             self.state.point_at(int(unit) if (unit := listing.units[entry]) >= 0 else None)
 
     def _export(self, _: bool) -> None:
-        if self.display and self._listing:
-            self._segmenting.export_listed(self.display.frame, self._listing, self.state.choices)
+        if self._frame and self._listing:
+            self._segmenting.export_listed(self._frame, self._listing, self.state.choices)
 
     def _leave_out(self, _: bool) -> None:
-        if self.display and self._listing:
+        if self._frame and self._listing:
             picked, choices = self.table.picked_rows(), self.state.choices
-            self._segmenting.leave_out(self.display.frame, self._listing, picked, choices)
+            self._segmenting.leave_out(self._frame, self._listing, picked, choices)
 
     def refresh(self, display: Display) -> None:
         frame, choices = display.frame, self.state.choices
-        listing = frame.listing
+        self._frame, listing = frame, frame.listing
         if not self._typing.isActive() and self.search.text() != choices.search:
             self.search.setText(choices.search)
         if not self.changed(listing, choices.row, choices.listed, frame.placed):
@@ -160,7 +162,9 @@ def _summary(frame: Frame, listing: Listing, choices: Choices) -> str:
     if listing.kind == "placed" and frame.placed:
         odd = int(np.count_nonzero(frame.placed.placed.odd[listing.lines]))
         fit = f"{odd:,} {'fits' if odd == 1 else 'fit'} nowhere" if odd else "None is odd"
-        return f"{text} of {shorten(frame.placed.placed.data.name, 30)}. {fit}."
+        data = frame.placed.placed.data
+        notes = shorten(" ".join([*data.notes, *data.left_out]), _NOTE_CHARACTERS)
+        return f"{text} of {shorten(data.name, 30)}. {fit}. {notes}".strip()
     if listing.kind == "odd":
         return f"{text} among {total:,}: far from their units, in all or in one feature."
     if listing.sample is not None:

@@ -20,6 +20,7 @@ Role = Qt.ItemDataRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _SIZED_COLUMNS = 40
 _WIDEST_CHARACTERS = 40  # of a column as it first appears
+_SWATCH_ROOM = 20  # pixels
 _LONGEST_TEXT = 300
 _MOST_COPIED_CELLS = 50_000
 
@@ -41,6 +42,7 @@ class _Model(QAbstractTableModel):
     source: Callable[[int, int], Any]
     swatches: Sequence[int] = ()  # a colour a row
     header_swatches: Mapping[int, int] = {}
+    fitted_headers: dict[int, str]
     editable = False  # the first column
 
     def cell(self, row: int, column: int) -> Cell:
@@ -71,7 +73,7 @@ class _Model(QAbstractTableModel):
         text = shorten(self.headers[section], _LONGEST_TEXT)
         if role == Role.ToolTipRole:
             return tooltip(text)
-        return "\n".join(text.split(" ", 1)) if section in self.header_swatches else text
+        return self.fitted_headers.get(section, text)
 
     def data(self, index: QModelIndex, role: int = 0) -> Any:
         if role == Role.DecorationRole:
@@ -115,7 +117,7 @@ class TableView(QTableView):
     def __init__(self, *, editable: bool = False) -> None:
         super().__init__()
         self._model = _Model(self)
-        self._model.editable = editable
+        self._model.editable, self._model.fitted_headers = editable, {}
         self._model.edited.connect(self.edited)
         self._showing, self._sized_for = False, 0
         self.setModel(self._model)
@@ -168,27 +170,38 @@ class TableView(QTableView):
         model.beginResetModel()
         model.headers, model.rows, model.source = headers, rows, cell
         model.swatches, model.header_swatches = swatches, header_swatches or {}
+        if not same:
+            model.fitted_headers = {}
         model.endResetModel()
         if not same:
             self._size_columns()
 
     def _size_columns(self) -> None:
         model, character = self._model, self.fontMetrics().averageCharWidth()
-        columns, shared = range(min(len(model.headers), _SIZED_COLUMNS)), model.header_swatches
-        cells = [self.sizeHintForColumn(column) + 6 for column in columns]
-        widths = [max(cells[each], self.header.sectionSizeHint(each)) for each in columns]
-        widths = [min(width, character * _WIDEST_CHARACTERS) for width in widths]
-        if model.editable and widths:
-            widths[-1] = 0  # it takes what is left
-        # Segments' long names give way, so that the segments are all in sight.
-        room = self.width() - 20 - sum(widths[each] for each in columns if each not in shared)
+        for column in range(min(len(model.headers), _SIZED_COLUMNS)):
+            wanted = max(self.sizeHintForColumn(column) + 6, self.header.sectionSizeHint(column))
+            self.setColumnWidth(column, min(wanted, character * _WIDEST_CHARACTERS))
+        if model.editable and model.headers:
+            self.setColumnWidth(len(model.headers) - 1, 0)  # it takes what is left
+        if model.header_swatches:
+            self._share_width()
+
+    def _share_width(self) -> None:
+        """Columns of segments share the room evenly, with their names on up to two lines."""
+        model, metrics = self._model, self.fontMetrics()
+        character, columns = metrics.averageCharWidth(), range(1, len(model.headers))
+        share = (self.width() - self.columnWidth(0) - 20) // len(columns)
+        cells = max(map(self.sizeHintForColumn, columns[:_SIZED_COLUMNS]))
+        width = max(min(share, 22 * character), min(cells, 12 * character), 10 * character)
+        self.header.setTextElideMode(Qt.TextElideMode.ElideNone)  # Qt would join the lines first
         for column in columns:
-            share = max(
-                room // max(len(shared), 1), min(cells[column], 10 * character), 6 * character
-            )
-            self.setColumnWidth(
-                column, min(widths[column], share) if column in shared else widths[column]
-            )
+            name, room = model.headers[column], width - _SWATCH_ROOM
+            lines = name.split(" ", 1) if metrics.horizontalAdvance(name) > room else [name]
+            elided = (metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines)
+            model.fitted_headers[column] = "\n".join(elided)
+            self.setColumnWidth(column, width)
+        model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns))
+        self.updateGeometries()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -81,8 +81,7 @@ class Drawing:
 
     def borders(self, of_units: np.ndarray) -> str:
         """The edges between neighbours that are in different segments."""
-        pairs = self.geometry.neighbours
-        ends = self.points[pairs[np.ptp(of_units[pairs], axis=1) > 0]]
+        ends = self.points[self.geometry.borders(of_units)]
         across = (ends[:, 1] - ends[:, 0])[:, None, ::-1] * [(1, -1), (-1, 1)]
         half = 0.29 if self.hexagonal else 0.5
         return _strokes(ends.mean(axis=1, keepdims=True) + half * across)

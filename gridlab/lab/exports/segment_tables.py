@@ -34,7 +34,7 @@ def segments_table(run: Run) -> Columns:
 
 
 def named_clusters(names: Sequence[str], numbers: np.ndarray) -> Columns:
-    return [Column("cluster", numbers), Column("cluster_name", np.array(names, object)[numbers])]
+    return [Column("cluster", numbers), Column("cluster_name", numbers, words=names)]
 
 
 def _label_columns(label: LabelProfile) -> Columns:

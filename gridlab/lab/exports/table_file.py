@@ -1,7 +1,7 @@
 """A table as a CSV or Parquet file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Column(NamedTuple):
     name: str
     cells: np.ndarray  # NaN or masked where there is no value
     own: bool = True  # named by gridlab, and not by the user's file
+    words: Sequence[str] = ()  # where the cells are only numbers for these
 
 
 Columns = list[Column]
@@ -31,7 +32,7 @@ def write_table(table: Columns, path: Path) -> None:
 
     csv = path.suffix.lower() == ".csv"
     names = _distinct([each._replace(name=as_text(each.name)) for each in table] if csv else table)
-    columns = dict(zip(names, (_cells(each.cells, csv) for each in table), strict=True))
+    columns = dict(zip(names, (_cells(each, csv) for each in table), strict=True))
     report(0.5)
     with replacing(path) as temporary, connect() as database:
         # Names and cells go in as data, and the path as an argument: none is part of a query.
@@ -47,11 +48,15 @@ def write_table(table: Columns, path: Path) -> None:
         report(1)
 
 
-def _cells(cells: np.ndarray, csv: bool) -> np.ndarray:
+def _cells(column: Column, csv: bool) -> np.ndarray:
+    cells = column.cells
+    if column.words:
+        words = map(as_text, column.words) if csv else column.words
+        return np.array([*words, ""], object)[np.ma.filled(cells, -1)]
     if cells.dtype.kind in "biuf":
         return cells
     check_interrupted()
-    texts: Iterable[str] = map(str, np.ma.filled(cells, "").tolist())
+    texts: Iterable[str] = map(str, cells.tolist())
     return np.fromiter(map(as_text, texts) if csv else texts, object, len(cells))
 
 
@@ -64,7 +69,7 @@ def _distinct(table: Columns) -> list[str]:
     """Names that differ in more than case. gridlab's own never change, so scripts can use them."""
     taken = {column.name.lower() for column in table if column.own}
     names = []
-    for name, _, own in table:
+    for name, _, own, _ in table:
         while not own and name.lower() in taken:
             name += "_data"
         taken.add(name.lower())

@@ -44,7 +44,7 @@ def placed_table(run: Run, data: Dataset, more: Sequence[Column] = ()) -> Column
     ]
     return [
         *names,
-        *(Column(each.name, np.ma.array(each.cells, mask=winners < 0)) for each in results),
+        *(each._replace(cells=np.ma.array(each.cells, mask=winners < 0)) for each in results),
         *more,
         *_features(data.features, values),
     ]
@@ -88,7 +88,7 @@ def moves_table(
     table = _numbered(data)[1]
     for side, own, clusters in zip(("from", "to"), names, (moves.before, moves.after), strict=True):
         table += [
-            Column(f"{side}_{each.name}", each.cells) for each in named_clusters(own, clusters)
+            each._replace(name=f"{side}_{each.name}") for each in named_clusters(own, clusters)
         ]
     return _chosen(table, lines=lines)
 

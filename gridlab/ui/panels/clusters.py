@@ -14,6 +14,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from gridlab.data.labels import groupings
 from gridlab.lab.experiment import Experiment
 from gridlab.measures.clusters import MOST_CLUSTERS
 from gridlab.ui.messages import plain_label, tooltip
@@ -166,6 +167,8 @@ class ClustersPane(Pane):
         for name, tab in self.tabs.items():
             tab.setChecked(name == page)
         self._show_settings(frame, report, display.at_rest)
+        if report and frame.measured:  # the plot can be exported from any page
+            self.plot.show_report(report, frame.measured.chosen_clusters(self.state.choices))
         if report is None:
             self.waiting.setText(
                 "Press Play or End. Clusters are found once the map has been trained."
@@ -194,18 +197,15 @@ class ClustersPane(Pane):
                 self.slider.setValue(round(experiment.coarseness * _NOTCHES))
         if report:
             options: dict[str | None, str] = {} if report.label else {None: "No label"}
-            options |= {name: name for name in report.kinds}
+            options |= {name: name for name in [*groupings(report.kinds), *report.kinds]}
             self.label.offer(options, report.label and report.label.name)
         self.label.setVisible(bool(report and report.kinds))
 
     def _show_page(self, page: str, frame: Frame, report: ClusterReport) -> None:
-        assert frame.measured
-        chosen = frame.measured.chosen_clusters(self.state.choices)
         if page == "list":
             self.list.show_frame(frame, report, self.state)
-        if not self.changed(page, report, chosen, ink()):
+        if not self.changed(page, report, ink()):
             return
-        self.plot.show_report(report, chosen)  # it can be exported from any page
         if page == "profile":
             profile_segments(self.profile, report)
         elif page == "count":

@@ -45,6 +45,8 @@ class ProfilePlot(Plot):
         super().rearrange()
 
     def show_report(self, report: ClusterReport, lit: tuple[int, ...]) -> None:
+        if report is self._report and lit == self._lit:
+            return
         self._report, self._lit = report, lit
         self._features = report.profile.telling[:_MOST_FEATURES]
         self.setMinimumHeight(round(self.height_for(self.width())))

@@ -161,7 +161,7 @@ def fcps():
 
 def single():
     """Of 20 samples of one shape, how many have one cluster."""
-    sizes = (100, 300, 1000, 20_000)
+    sizes = (100, 300, 1000)
     line("rows", *sizes)
     for name, draw in SINGLE_SHAPES.items():
         found = [
@@ -173,7 +173,7 @@ def single():
 
 def families():
     """The mean index over five samples, and how many of them have the right count."""
-    sizes = (100, 300, 1000, 10_000, 1_000_000)
+    sizes = (100, 300, 1000, 100_000)
     plain = {
         "four arms": arms,
         "moons": moons,

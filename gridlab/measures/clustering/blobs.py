@@ -25,7 +25,7 @@ _OVERLAP = 3.25  # deviations within which two pieces are parts of one blob
 _FIELD_DIP, _DIP_ERROR = 1.1, 1.9  # what a fit finds in a flat shape, and how one border may stray
 _FIELD_TAPER = (3.7, 5.0), (0.38, 0.55)  # by the deviations between blobs, against a lone one's
 _WINDOW = 0.15  # to each side, of the way between two centres
-_FEW_AXES = 3
+_FEW_AXES, _FEW_ROWS = 3, 600
 _LEAST_PAIR = 40  # rows. Fewer fall into two tidy halves by chance
 _MOST_BEND = 0.2
 _LEAST_KURTOSIS = 2.2  # a uniform strip has 1.8, and a Gaussian 3
@@ -146,7 +146,8 @@ def blob_splits(points: np.ndarray, rows: np.ndarray) -> list[Split]:
     if own is None:
         return []
     labels = _blobs(own)
-    if not labels.any() and own.shape[1] > _FEW_AXES:  # axes that hold only noise can hide blobs
+    # Among few rows, axes that hold only noise can hide blobs.
+    if not labels.any() and own.shape[1] > _FEW_AXES and len(rows) <= _FEW_ROWS:
         own = own[:, :_FEW_AXES]
         labels = _blobs(own)
     splits = [

@@ -112,7 +112,7 @@ def _dip(points: np.ndarray, labels: np.ndarray, pairs: Pairs, pair: int) -> flo
 
 def _is_field(points: np.ndarray, labels: np.ndarray) -> bool:
     """Whether these are blobs that touch: most borders dip, though none need prove it alone."""
-    if not labels.any():
+    if labels.max() < 2:
         return False
     pairs = Pairs.of(points, labels)
     neighbours = pairs.neighbours()

@@ -8,7 +8,7 @@ from gridlab.data.components import principal_components
 from gridlab.kernels.nearest import nearest_units
 
 _ROUNDS = 50
-_MOST_STARTS, _MOST_CENTRES = 12, 96  # the latter over all the starts, which bounds the time
+_MOST_STARTS, _MOST_CENTRES = 16, 96  # the latter over all the starts, which bounds the time
 _LEAST_SHARE = 0.1  # of an even share of the rows. A few outliers are clean, but no segment
 _CLEAN = 2.0  # a share of the links severed weighs as much as twice that share of the best gain
 
@@ -48,7 +48,11 @@ def _seeded(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndar
         centre = points[rng.choice(len(points), p=chances / chances.sum())]
         own = np.square(points - centre, dtype=float).sum(axis=1)
         labels[own < squares] = label
-        chances = squares = np.minimum(own, squares)
+        squares = np.minimum(own, squares)
+        # Capped, or outliers would draw most of the centres.
+        chances = np.minimum(
+            squares, np.quantile(squares[squares > 0], 0.9) if squares.any() else 0
+        )
     return labels
 
 

@@ -65,16 +65,17 @@ def _letter(text):
     return partial(outlines.within, outlines.letters(text))
 
 
-def _four_holes(x, y):
-    return np.hypot(np.abs(x - 0.5) - 0.22, np.abs(y - 0.5) - 0.22) > 0.13
+def _six_holes(x, y):
+    return (y < 2 / 3) & (np.hypot(x % (1 / 3) - 1 / 6, y % (1 / 3) - 1 / 6) > 0.1)
 
 
-def _three_windows(x, y):
-    return (y < 0.45) & ((np.abs(y - 0.225) > 0.1) | (np.abs((x - 0.05) % 0.3 - 0.15) > 0.08))
+def _wheel(x, y):
+    radius, angle = np.hypot(x - 0.5, y - 0.5), np.arctan2(y - 0.5, x - 0.5)
+    return (radius < 0.5) & ((np.abs(radius - 0.26) > 0.11) | (np.cos(3 * angle) > 0.5))
 
 
-def _star(x, y):
-    return np.hypot(x - 0.5, y - 0.5) < 0.34 + 0.15 * np.cos(5 * np.arctan2(y - 0.5, x - 0.5))
+def _crescent(x, y):
+    return (np.hypot(x - 0.5, y - 0.5) < 0.5) & (np.hypot(x - 0.75, y - 0.5) > 0.38)
 
 
 def rolled(flat):
@@ -85,14 +86,13 @@ def rolled(flat):
 
 def unseen():
     """Shapes that played no part in choosing the constants."""
-    flats = {text: _letter(text) for text in "ABGKRSW8"}
-    for inside in (_four_holes, _three_windows, _star):
-        flats[inside.__name__[1:].replace("_", " ")] = partial(manifolds.within, inside)
+    flats = [_letter(text) for text in "HMPQXZ5&"]
+    flats += [partial(manifolds.within, inside) for inside in (_six_holes, _wheel, _crescent)]
     line("shapes", "units", "runs", "Φ ≡ 0", "Φ(0)", "one part", "Procrustes disparity")
     for title, bend in (("flat", np.asarray), ("rolled up", rolled)):
         for units in UNITS:
             phis, disparities, whole = [], [], 0
-            for points in flats.values():
+            for points in flats:
                 for seed in range(3):
                     flat, fresh = drawn(points, seed)
                     map = grown(bend(flat), units, seed)

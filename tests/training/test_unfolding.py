@@ -1,9 +1,11 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.spatial import procrustes
 
 from gridlab import Map, topography
-from gridlab.data import manifolds
+from gridlab.data import manifolds, outlines
 from gridlab.kernels.graphs import connected_parts
 from gridlab.kernels.layout import fullest_cells, relaxed, settled, shortest_paths
 from gridlab.training.unfolding.sheet import chart_of, unfolded_shape, unfolded_weights
@@ -44,12 +46,13 @@ def test_the_fullest_cells_are_connected_and_within_the_rim(count):
     assert fill[taken].min() > 0 and fill[taken].max() == fill.max()
 
 
-def test_a_rolled_plate_is_charted_as_it_was():
-    flat = drawn(manifolds.plate)
+@pytest.mark.parametrize("text", ["B", "S"])
+def test_a_rolled_letter_is_charted_as_it_was(text):
+    flat = drawn(partial(outlines.within, outlines.letters(text)))
     angle = 1.5 * np.pi * flat[:, 0]
     rolled = np.column_stack([np.cos(angle), np.sin(angle), 1.5 * np.pi * flat[:, 1]])
     chart = chart_of(rolled, 0)
-    assert procrustes(flat, chart.places)[2] < 0.005 and not chart.cut
+    assert procrustes(flat, chart.places)[2] < 0.01 and not chart.cut
 
 
 @pytest.mark.parametrize("points", [manifolds.sphere, manifolds.torus, manifolds.tube])

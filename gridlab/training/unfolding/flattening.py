@@ -14,8 +14,8 @@ _LONGEST = 1.8  # times the median link: an outlier or a gap takes no more room 
 _NEAR = 2.5  # up to so many median links, a path on a surface is as good as straight
 _PIVOTS = 64
 _THIN = 0.1  # a direction with less than this share of the links' spread does not count
-_FLAT = 0.03  # a flaw below this is no reason to try anything else
-_CLOSED = 0.25  # and one above this is a reason to try a seam
+_FLAWLESS = 0.005
+_CLOSED, _OPEN = 0.25, 0.03  # from the first flaw up, seams are tried until one leaves the second
 _FLOWS = 8
 _SHORT_LOOP = 6  # links; a longer loop that no shorter ones fill goes round a hole
 
@@ -72,6 +72,29 @@ class _Graph:
         reaches = np.geomspace(lengths.max() / 2, 0.2, 30)
         return relaxed(_sized(start, pairs, lengths), pairs, lengths, reaches)
 
+    def _homeward(self, root: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each landmark's first link on its shortest path to `root`, and where that leads."""
+        own, other = np.vstack([self.links, self.links[:, ::-1]]).T
+        order = np.argsort(self.paths[root, other] + np.tile(self.lengths, 2), kind="stable")
+        first = order[np.unique(own[order], return_index=True)[1]]
+        return first % len(self.links), other[first]
+
+    def unrolled(self) -> np.ndarray:
+        """Places from rolling the surface over the plane, outward from its middle.
+
+        Each tangent plane is turned to match the last, so a long thin stroke cannot flip over.
+        """
+        root, points = int(self.paths.sum(axis=1).argmin()), self.landmarks.points
+        tangents = np.linalg.eigh(spreads(self.landmarks, self.near)).eigenvectors[:, :, -2:]
+        parents, places = self._homeward(root)[1], np.zeros((self.count, 2))
+        for own in np.argsort(self.paths[root], kind="stable")[1:]:
+            parent = parents[own]
+            left, _, right = np.linalg.svd(tangents[own].T @ tangents[parent])
+            tangents[own] = tangents[own] @ left @ right
+            step = (points[own] - points[parent]) @ (tangents[own] + tangents[parent]) / 2
+            places[own] = places[parent] + step
+        return places
+
     def straightened(self, places: np.ndarray) -> Flat:
         """Paths round a bay or a hole are too long, so now only near pairs count, as they are."""
         from scipy.spatial.distance import cdist
@@ -85,12 +108,22 @@ class _Graph:
         strangers = (cdist(places, places) < self.landmarks.reach) & (self.paths > 3)
         return Flat(places, self.links, float(strangers.any(axis=1).mean() + strain))
 
+    def flattest(self, rng: np.random.Generator) -> Flat:
+        """The best layout from three starts, or the first that has no flaw to speak of."""
+        tried = []
+        for start in (
+            lambda: plane(self.landmarks.points),
+            self.unrolled,
+            lambda: self.by_paths(rng),
+        ):
+            tried.append(self.straightened(start()))
+            if tried[-1].flaw < _FLAWLESS:
+                break
+        return min(tried, key=lambda each: each.flaw)
+
     def opened(self, root: int) -> np.ndarray:
         """The links without a seam that opens every long loop, as far from `root` as can be."""
-        own, other = np.vstack([self.links, self.links[:, ::-1]]).T
-        order = np.argsort(self.paths[root, other] + np.tile(self.lengths, 2), kind="stable")
-        homeward = order[np.unique(own[order], return_index=True)[1]]
-        kept = np.isin(range(len(self.links)), np.delete(homeward, root) % len(self.links))
+        kept = np.isin(range(len(self.links)), np.delete(self._homeward(root)[0], root))
         # From that tree of shortest paths, a zip closes all that it can.
         for longest in range(2, _SHORT_LOOP):
             while not kept.all():
@@ -131,22 +164,17 @@ def _evened(places: np.ndarray, landmarks: Landmarks) -> np.ndarray:
 
 
 def flattened(landmarks: Landmarks, rng: np.random.Generator) -> Flat:
-    """The best of a few layouts, with links about 1 long. A closed surface is cut open."""
+    """A layout with links about 1 long. A closed surface is cut open."""
     graph = _Graph(landmarks, landmarks.links)
     if (dimensions := dimension(landmarks)) != 2:
         return Flat(graph.by_paths(rng), graph.links, solid=dimensions > 2)
-    best = graph.straightened(plane(landmarks.points))
-    for _ in range(3):
-        if best.flaw > _FLAT:
-            flat = graph.straightened(graph.by_paths(rng))
-            best = min(best, flat, key=lambda each: each.flaw)
+    best = graph.flattest(rng)
     uncut = best.flaw
     for root in rng.integers(graph.count, size=3) if uncut > _CLOSED else ():
         for links in (graph.opened(root), graph.slit(root)):
             whole = not connected_parts(links, graph.count).any()
-            if best.flaw > _FLAT and whole and len(links) < len(graph.links):
-                cut = _Graph(landmarks, links)
-                flat = cut.straightened(cut.by_paths(rng))
+            if best.flaw > _OPEN and whole and len(links) < len(graph.links):
+                flat = _Graph(landmarks, links).flattest(rng)
                 if flat.flaw < min(best.flaw, uncut / 3):
                     best = flat
     return best._replace(places=_evened(best.places, landmarks))

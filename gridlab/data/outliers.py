@@ -1,6 +1,7 @@
 """Far outliers: a column's few values that a wide, empty stretch parts from all the others.
 
 A long tail has no such stretch, and a cluster has more than a few rows, so both are left alone.
+In a large table a few can be a cluster all the same: a rare group, which trains.
 """
 
 import warnings
@@ -18,6 +19,8 @@ from gridlab.progress import check_interrupted
 STRETCH = 2  # the empty stretch is this many times the range of the values within it
 _GLANCED_ROWS, _SAMPLED_ROWS = 101, 2048
 _NAMED = 5
+_LEAST_GROUP = 16  # distinct values: a bad cell comes alone, and a fill value repeats
+_FARTHEST_GROUP = 50  # in stretches. One that lay farther would draw a sheet out into a line
 
 
 class OutlierWarning(UserWarning):
@@ -49,9 +52,13 @@ def widest_span(values: np.ndarray) -> float:
 
 
 def fenced(
-    warp: Warp, warped: np.ndarray, one_unit: bool, extremes: np.ndarray | None = None
+    warp: Warp,
+    warped: np.ndarray,
+    one_unit: bool,
+    extremes: np.ndarray | None = None,
+    groups_too: bool = False,
 ) -> Warp:
-    """`warp` with a fence for each column of `warped` that has far outliers.
+    """`warp` with a fence for each column of `warped` that has far outliers, or rare groups too.
 
     If the columns are in `one_unit`, a value must be far by the measure of the widest, too.
     """
@@ -63,7 +70,7 @@ def fenced(
         for feature in _suspects(warped, extremes, usual[[0, -1]], least).tolist():
             check_interrupted()
             column = columns.get(feature, ColumnWarp(feature))
-            if (fence := _fence(warped[:, feature], least, column)) != OPEN:
+            if (fence := _fence(warped[:, feature], least, column, groups_too)) != OPEN:
                 columns[feature] = replace(column, fence=fence)
     return replace(warp, columns=tuple(columns.values()))
 
@@ -91,7 +98,7 @@ def _has_stretch(values: np.ndarray, usual: np.ndarray, least: float) -> np.ndar
     return ((above | below) & (gaps > least)).any(axis=1)
 
 
-def _fence(warped: np.ndarray, least: float, column: ColumnWarp) -> Ends:
+def _fence(warped: np.ndarray, least: float, column: ColumnWarp, groups_too: bool = False) -> Ends:
     ordered = np.sort(warped[~np.isnan(warped)]).astype(float)
     if column.curve == "rank" or not (few := _few(len(ordered))):
         return OPEN
@@ -100,9 +107,24 @@ def _fence(warped: np.ndarray, least: float, column: ColumnWarp) -> Ends:
     for sign, rising in ((-1, -ordered[::-1]), (1, ordered)):
         tail = rising[-few - 1 :]
         reach = np.maximum(stretch * (tail[:-1] - rising[few]), least)
-        fences = (tail[:-1] + reach)[(np.diff(tail) > reach) & (reach > 0)]
+        gaps = np.flatnonzero((np.diff(tail) > reach) & (reach > 0))
+        if len(gaps) and not groups_too and _is_group(tail[gaps[0] :], reach[gaps[0]]):
+            gaps = gaps[1:]
+        fences = (tail[:-1] + reach)[gaps]
         ends.append(float(column.backward(sign * fences[0])) if len(fences) else None)
     return ends[0], ends[1]
+
+
+def _is_group(rising: np.ndarray, stretch: float) -> bool:
+    """Whether many of the values beyond the first, and most of them, lie within one stretch.
+
+    Values in a wrong unit, and the last of a long tail, spread as far as they lie out.
+    """
+    beyond = rising[1:]
+    middle = beyond[len(beyond) // 2]
+    near = beyond[abs(beyond - middle) < stretch / 2]
+    many = len(np.unique(near)) >= _LEAST_GROUP and len(near) >= 0.8 * len(beyond)
+    return many and middle - rising[0] < _FARTHEST_GROUP * stretch
 
 
 def outlier_notes(

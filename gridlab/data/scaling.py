@@ -47,11 +47,13 @@ def fit_transform(data: Dataset, method: ScalingMethod | None, asked: Preparatio
     extremes = chunk_extremes(warped)
     # A row's size does not matter once it is normalised, unless it has set a scale before.
     if asked.robust and (asked.normalise == "none" or method != "none"):
-        warp = fenced(warp, warped, method == "none", extremes)
-    if warp.fenced:
-        del warped
-        warped = warp.forward(data.values, "missing")
-        extremes = chunk_extremes(warped)
+        # A rare group far off trains, but would squash the others if it set the scale.
+        scaled_by = fenced(warp, warped, method == "none", extremes, groups_too=True)
+        if scaled_by.fenced:
+            warp = fenced(warp, warped, method == "none", extremes)
+            del warped
+            warped = scaled_by.forward(data.values, "missing")
+            extremes = chunk_extremes(warped)
     centre, scale = _linear(data, warped, extremes, method, asked.robust)
     for feature, weight in by_feature(data, asked.weight).items():
         scale[feature] /= weight

@@ -63,7 +63,7 @@ def build(
     name: str,
     notes: Sequence[str],
 ) -> Dataset:
-    notes = [*table.notes, *notes, *_notes_on_codes([column for column, _ in inputs])]
+    notes = [*table.notes, *notes, *_notes_on_codes([column for column, _ in inputs] + labels)]
     features = [
         feature
         for column, encoding in inputs

@@ -29,6 +29,7 @@ def evident_codes(numbers: np.ndarray) -> list[float]:
     low, high = map(float, _ends(rest)) if rest.size else (np.nan, np.nan)
     if np.isnan(low):
         return [float(code) for code in codes if code < 0]
+    codes = [code for code in codes if not _is_price(code, rest)]
     # A column of huge numbers, such as the masses of stars, has no fill among them.
     codes = [code for code in codes if not 1e19 < abs(float(code)) < 1e6 * max(high, -low)]
     far_below = 0 if low >= 0 else low - (high - low)
@@ -38,6 +39,15 @@ def evident_codes(numbers: np.ndarray) -> list[float]:
 
 def code_like_ends(numbers: np.ndarray) -> list[float]:
     return [end for end in _ends(numbers) if _looks_like_code(end)]
+
+
+def _is_price(code: float, rest: np.ndarray) -> bool:
+    """Among 19, 49 and 199, or 4.99 and 24.99, a run of nines is one more price."""
+    if not str(code).startswith("9") or code >= _FILL:
+        return False
+    prices = np.unique(rest[:10_000][rest[:10_000] > 0])
+    nines = sum(number_text(each).endswith("9") for each in prices)
+    return nines >= 3 and nines > 0.7 * len(prices)
 
 
 def _ends(numbers: np.ndarray) -> tuple[float, float]:
@@ -53,14 +63,25 @@ def _looks_like_code(value: float) -> bool:
     )
 
 
-def as_measured(column: Column, options: ReadOptions, find_codes: bool = True) -> Column:
-    """The column as a feature: evident codes are missing, and detection limits are numbers."""
+def as_measured(
+    column: Column, options: ReadOptions, find_codes: bool = True, beside: np.ndarray | None = None
+) -> Column:
+    """The column as a feature: evident codes are missing, and detection limits are numbers.
+
+    In a second file, a code must be evident `beside` the ends of the values that were trained on.
+    """
     if column.text is not None and len(column.strays) and not options.drop_limits:
         column = _with_limits(column)
-    if find_codes and not options.keep_codes and (codes := evident_codes(column.numbers)):
-        texts = list(map(number_text, codes))
-        column = replace(column.without(texts), codes=tuple(texts))
-    return column
+    if not find_codes or options.keep_codes:
+        return column
+    codes = evident_codes(column.numbers) if beside is None else _beside(column.numbers, beside)
+    texts = tuple(map(number_text, codes))
+    return replace(column.without(list(texts)), codes=texts) if codes else column
+
+
+def _beside(numbers: np.ndarray, trained: np.ndarray) -> list[float]:
+    low, high = ends = trained.astype(numbers.dtype)
+    return [code for code in evident_codes(np.append(numbers, ends)) if not low <= code <= high]
 
 
 def _with_limits(column: Column) -> Column:

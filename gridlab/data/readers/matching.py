@@ -1,12 +1,13 @@
 """A second table with the features of the one that a map was trained on."""
 
 import re
-from collections.abc import Container
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from gridlab.data.dataset import Dataset
+from gridlab.data.components import chunk_extremes
+from gridlab.data.dataset import Dataset, Encoding
 from gridlab.data.names import Names
 from gridlab.data.options import ReadOptions
 from gridlab.data.readers.assemble import Input, build
@@ -52,11 +53,13 @@ def assemble_like(table: Table, trained: Dataset, source: Source, name: str) -> 
     else:
         indices = names.match(sought, "this table")
     inputs: list[Input] = []
+    ends = dict(zip(trained.features, _ends(trained.values), strict=True))
     for (column, encoding), index in zip(wanted.items(), indices, strict=True):
         codes = inherited.column_missing.get(column)
         cells = table.columns[index].without(options.missing + (choices[index].codes or []))
         cells = cells.without(codes or [])
-        cells = cells if encoding else as_measured(cells, options, find_codes=codes != [])
+        if not encoding:
+            cells = as_measured(cells, options, find_codes=codes != [], beside=ends[column])
         inputs.append((replace(cells, name=column), encoding))
     plain = {index for index, (_, encoding) in zip(indices, inputs, strict=True) if not encoding}
     labels = [
@@ -67,7 +70,16 @@ def assemble_like(table: Table, trained: Dataset, source: Source, name: str) -> 
     return build(table, inputs, labels, source, name, notes)
 
 
-def _as_exported(feature: str, names: Names, features: Container[str]) -> str:
-    """An export of rows renames a feature that is called like a column of its own, or a formula."""
-    renamed = (name for name in (f"{feature}_data", f"'{feature}") if name not in features)
-    return next((name for name in renamed if name in names.exact), feature)
+def _ends(values: np.ndarray) -> np.ndarray:
+    """Features × their least and greatest value."""
+    extremes = chunk_extremes(values)
+    return np.column_stack([np.fmin.reduce(extremes), np.fmax.reduce(extremes)])
+
+
+def _as_exported(column: str, names: Names, wanted: Mapping[str, Encoding | None]) -> str:
+    """An export of rows renames a column that is called like one of its own, or a formula."""
+    encoding = wanted[column]
+    # An ordered column comes twice: its words, and then its ranks under one more "_data".
+    again = "_data" if encoding and encoding.kind == "ordered" else ""
+    renamed = (name for name in (f"{column}_data", f"'{column}") if name not in wanted)
+    return next((name for name in renamed if name + again in names.exact), column)

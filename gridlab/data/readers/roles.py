@@ -117,7 +117,9 @@ def choose_roles(table: Table, options: ReadOptions) -> list[Choice]:
     choices = []
     for index, (default, reason) in enumerate(_default_roles(table, measured)):
         role = given.get(index, "label" if options.features and default == "feature" else default)
-        measures = role == "feature" or (role == "label" and reason == "coordinate")
+        # A measurement that is only carried along is shown by its mean, which a code would ruin.
+        carried = reason == "coordinate" or (default == "feature" and not measured[index].limits)
+        measures = role == "feature" or (role == "label" and carried)
         column = measured[index] if measures else columns[index]
         choices.append(
             Choice(column, role, default, reason, codes.get(index), levels.get(index, []))
@@ -149,11 +151,17 @@ def _coordinates(features: dict[int, Column]) -> list[int]:
             index
             for pattern in patterns
             for index in islice((i for i in words if re.fullmatch(pattern, words[i])), 1)
-            if lowest <= np.nanmedian(abs(features[index].numbers[:10_000])) <= highest
+            if lowest <= _usual_size(features[index]) <= highest
         ]
-        found += pair if len(pair) == 2 else []
+        # Near 0° N, 0° E is open sea. Such numbers are lateral and longitudinal, as "accel_lat" is.
+        at_sea = highest == 360 and all(_usual_size(features[index]) < 3 for index in pair)
+        found += pair if len(pair) == 2 and not at_sea else []
     others = [index for index in features if index not in found and words[index] != "z"]
     return found if len(others) >= 2 else []
+
+
+def _usual_size(column: Column) -> float:
+    return float(np.median(abs(column.numbers[~column.missing][:10_000])))
 
 
 def _classes(features: dict[int, Column], last: int) -> list[int]:

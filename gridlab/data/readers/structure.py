@@ -223,7 +223,9 @@ class _Finder:
         like_years = ((data >= 1800) & (data < 2200)).all(axis=1).mean() > 0.05
         if not like_years and all(_YEAR.fullmatch(cells[i]) for i in columns):
             return True
-        enough = cornered or len(columns) > 7 or (even and len(below) > 4)
+        # A few uneven wavelengths, above reflectances.
+        aloof = len(columns) > 2 and len(below) >= 10 and (names > high + 20 * (high - low)).all()
+        enough = cornered or aloof or len(columns) > 7 or (even and len(below) > 4)
         return bool((outside.all() and enough) or (cornered and even and len(columns) > 3))
 
 

@@ -107,11 +107,6 @@ def apply_theme(theme: Theme) -> None:
             QPalette.ColorGroup.Disabled, role, QColor("#6f7780" if dark else "#a3aab2")
         )
     QApplication.setPalette(palette)
-    menus = QPalette(palette)
-    if dark:  # Fusion's border is a shade of the window's colour, and a menu's ground is Base
-        menus.setColor(Role.Window, QColor("#c4ccd6"))
-        menus.setColor(Role.Base, QColor("#30343b"))
-    QApplication.setPalette(menus, "QMenu")
     if dark:  # Fusion outlines a check box in a shade of the window, which hides it here
         palette.setColor(Role.Base, QColor("#4a505a"))
     QApplication.setPalette(palette, "QCheckBox")

@@ -181,6 +181,17 @@ def test_the_picture_pane_is_hidden_without_a_picture(user):
     assert not user.window.menus.actions["Picture as Image"].isEnabled()
 
 
+def test_in_the_dark_a_menu_has_a_border_and_a_list_stays_dark(user):
+    user.press("Dark")
+    menu, choice = user.window.menus.recent, user.window.grid.colour
+    menu.popup(QPoint(20, 20))
+    assert painted(menu, ink().faint) >= 2 * menu.width()
+    menu.hide()
+    choice.showPopup()
+    assert np.median(pixels(choice.view()) & 0xFF) < 100
+    choice.hidePopup()
+
+
 def test_help_explains_both_methods(user):
     for name, word in (("How a SOM Learns", "wins"), ("How a Grid Grows", "boundary")):
         user.press(name)

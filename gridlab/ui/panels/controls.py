@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PyQt6.QtCore import QEvent, Qt, pyqtSignal
-from PyQt6.QtGui import QPaintEvent, QWheelEvent
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
+    QMenu,
     QStyle,
     QStyleOptionComboBox,
     QStylePainter,
@@ -17,6 +18,7 @@ from PyQt6.QtWidgets import (
 
 from gridlab.ui.icons import icon
 from gridlab.ui.messages import tooltip
+from gridlab.ui.theme import ink
 
 
 def native(hint: str) -> str:
@@ -86,6 +88,16 @@ class Choice(QComboBox):
         """The wheel scrolls the panel; it must not change a setting in passing."""
         if event:
             event.ignore()
+
+
+class Menu(QMenu):
+    """Fusion's own border is a shade of the window's colour, which the dark theme hides."""
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.setPen(QColor(ink().faint))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
 
 class NumberBox(QAbstractSpinBox):

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple, get_args
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QMainWindow, QMenu, QMessageBox
+from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar, QMessageBox
 
 from gridlab.lab.exports.kinds import EXPORTS
 from gridlab.lab.exports.recipe import as_python
@@ -14,6 +14,7 @@ from gridlab.ui.documents import Documents, opening_session, recent_files
 from gridlab.ui.exporting import Exporting
 from gridlab.ui.files import preferences
 from gridlab.ui.messages import open_dialog
+from gridlab.ui.panels.controls import Menu
 from gridlab.ui.theme import Theme
 from gridlab.ui.transport import Transport
 from gridlab.version import __version__
@@ -76,8 +77,10 @@ class Menus:
             fill()
 
     @staticmethod
-    def _submenu(parent: object, title: str) -> QMenu:
-        menu: QMenu = parent.addMenu(title)  # type: ignore[attr-defined]
+    def _submenu(parent: QMenu | QMenuBar | None, title: str) -> QMenu:
+        assert parent is not None
+        menu = Menu(title, parent)
+        parent.addMenu(menu)
         menu.setToolTipsVisible(True)
         return menu
 

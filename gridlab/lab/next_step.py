@@ -115,7 +115,8 @@ def _unfold(used: TrainingSettings, units: int) -> Step:
         return _grow(used, units)
     shape = (units,) if used.axes == 1 else None
     unfolded = SomSettings(shape=shape, start="unfolded", seed=used.seed)
-    return Step("Unfold", "Start again, with as many units laid out along the data.", unfolded)
+    help = "Start again, with as many units laid out along the data."
+    return Step("Unfold", help, unfolded, "phi_tears")
 
 
 def _sheet(asked: TrainingSettings, units: int, measure: str) -> Step:
@@ -126,10 +127,13 @@ def _sheet(asked: TrainingSettings, units: int, measure: str) -> Step:
 
 def _other_axes(asked: TrainingSettings, units: int, diagnosis: Diagnosis) -> Step:
     # A sheet can be looked at, so it is the step up from a chain whatever the data's dimension.
-    shape = shape_for(units, 2 if diagnosis.cause is Cause.TOO_FEW_AXES else diagnosis.data_axes)
+    if diagnosis.cause is Cause.TOO_FEW_AXES:
+        shape, measure = shape_for(units, 2), "topographic_error"
+    else:
+        shape, measure = shape_for(units, diagnosis.data_axes), "phi_tears"
     name = f"a chain of {units:,}" if len(shape) == 1 else format_shape(shape)
     help = "Train a SOM with about as many units on a lattice that fits better."
-    return Step(f"Try {name}", help, SomSettings(shape=shape, seed=asked.seed), "phi0")
+    return Step(f"Try {name}", help, SomSettings(shape=shape, seed=asked.seed), measure)
 
 
 def _fewer_units(asked: TrainingSettings, measured: Topography) -> Step | None:

@@ -6,18 +6,22 @@ from itertools import combinations
 import numpy as np
 
 from gridlab.data.components import spread_indices, spread_sample
+from gridlab.kernels.graphs import path_lengths
+from gridlab.kernels.nearest import nearest_units
 from gridlab.maps.lattice import Lattice
 from gridlab.maps.map import Map
 from gridlab.measures.evidence import Evidence
 from gridlab.measures.links import Links
 from gridlab.measures.phi import Phi
-from gridlab.measures.structure import squared_distances
+from gridlab.measures.structure import completed_sample, squared_distances
 
 _LOCAL_STEPS = 2  # a fold is global past this, and past a quarter of a sheet's side
 _LOCAL_ON_A_CHAIN = 4
 _LONG_DETOUR = 3
 _NEAREST_UNITS = 4
 _PROBED_UNITS = 400
+_WALKED_ROWS, _STEP_ROWS = 1500, 6
+_WAY_ROUND = 4  # times the straight way; half round a circle is 1.6
 _TWIST_CENTRES, _RING_UNITS, _LEAST_RING = 100, 20, 8
 _FLAT = 0.95  # of a ring's variance in its plane
 _WIDE = 0.4  # twice a triangle's area over its longest side squared; 0.87 if equilateral
@@ -79,6 +83,24 @@ def _scattered(map: Map, hits: np.ndarray) -> float:
     pairs = np.column_stack([probed.repeat(_NEAREST_UNITS), nearest.ravel()])
     far = map.lattice.weak_distances(pairs) > _local(map.lattice)
     return float(np.average(far & _in_one_part(map.lattice, pairs), weights=hits[pairs[:, 0]]))
+
+
+def shortcuts(map: Map, values: np.ndarray, winners: np.ndarray) -> float:
+    """The share of connections between places that the rows join only by a long way round.
+
+    It goes from row to nearest rows, and so needs fewer of them than Φ does to show a tear.
+    """
+    rows, _ = completed_sample(map, values, winners, _WALKED_ROWS)
+    if len(rows) <= 2 * _STEP_ROWS or not len(map.connections):
+        return 0.0
+    squares = squared_distances(rows, rows)
+    nearest = np.argpartition(squares, _STEP_ROWS)[:, : _STEP_ROWS + 1]
+    stride = np.sqrt(np.take_along_axis(squares, nearest, axis=1).max(axis=1)).mean()
+    edges = np.column_stack([np.arange(len(rows)).repeat(_STEP_ROWS + 1), nearest.ravel()])
+    ends = nearest_units(map.scaled_weights, rows, 1)[:, 0][map.connections].astype(np.int64)
+    steps = path_lengths(edges, len(rows), ends)
+    straight = np.sqrt(squares[ends[:, 0], ends[:, 1]]) + stride
+    return float(np.mean((steps < len(rows)) & (steps * stride > _WAY_ROUND * straight)))
 
 
 def twist(map: Map, hits: np.ndarray) -> float:

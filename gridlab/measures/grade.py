@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gridlab.maps.lattice import Regular
-from gridlab.measures.defects import Defects, lattice_dimension, twist
+from gridlab.measures.defects import Defects, lattice_dimension, shortcuts, twist
 from gridlab.measures.structure import sampled_variance
 
 if TYPE_CHECKING:
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 # Shares of the rows. Where the data have more dimensions than the lattice, some folds are forced.
 _TANGLED, _TANGLED_AND_SCATTERED = 0.03, 0.10
 _WINDING = 0.015
-_ACROSS_LAYERS = 0.005
+_SEAM = 0.005
 _CUT_APART, _CUTS = 0.10, 0.02
 _CRUMPLED = 0.10
 # Shares of the connections.
 _MOSTLY_TORN, _MISSHAPEN, _GAPS = 0.5, 0.25, 0.05
-_BRIDGING = 0.01
+_BRIDGING, _SHORTCUTS = 0.01, 0.03
 _AGED_OUT = 0.05
 _TWISTED = 0.4
 _SHRUNKEN, _SHRUNKEN_UNITS = 0.9, 25  # of what four centres explain; on at least so many units
@@ -97,16 +97,12 @@ def _fault(t: "Topography", d: Defects, data_axes: int) -> Cause | None:
     regular = isinstance(lattice, Regular)
     wrapped = isinstance(lattice, Regular) and lattice.wrapped
     tangled = d.far_folded >= _TANGLED and d.far_folded + d.scattered >= _TANGLED_AND_SCATTERED
-    across_layers = (
-        data_axes == axes < t.map.weights.shape[1]
-        and d.far_folded >= _ACROSS_LAYERS
-        and d.bridging >= _BRIDGING
-    )
+    curved = data_axes == axes < t.map.weights.shape[1]
     if axes == 1 and data_axes > 1 and d.far_folded >= _WINDING:
         return Cause.TOO_FEW_AXES
     if regular and axes > data_axes and (d.torn >= _MISSHAPEN or d.folded >= _CRUMPLED):
         return Cause.TOO_MANY_AXES
-    if axes == 1 and across_layers:
+    if axes == 1 and curved and d.far_folded >= _SEAM and d.bridging >= _BRIDGING:
         return Cause.ACROSS_LAYERS
     if tangled:
         return Cause.TANGLED
@@ -114,11 +110,17 @@ def _fault(t: "Topography", d: Defects, data_axes: int) -> Cause | None:
         return Cause.CUT_APART
     if axes == data_axes == 2 and d.folded and not wrapped and twist(t.map, t.hits) >= _TWISTED:
         return Cause.TWISTED if regular else Cause.OUT_OF_ORDER
-    if across_layers:
+    if axes > 1 and curved and _cuts_across(t, d):
         return Cause.ACROSS_LAYERS
     if regular and d.torn >= (_MISSHAPEN if axes == data_axes == 2 else _MOSTLY_TORN):
         return Cause.MISSHAPEN
     return None
+
+
+def _cuts_across(t: "Topography", d: Defects) -> bool:
+    """A sheet on a sphere has a seam too, but takes no shortcut. Unproven tears need more folds."""
+    least = _SEAM if d.bridging >= _BRIDGING else 2 * _SEAM
+    return d.far_folded >= least and shortcuts(t.map, t.values, t.placement.winners) >= _SHORTCUTS
 
 
 def _is_shrunken(t: "Topography") -> bool:
@@ -155,7 +157,7 @@ def _blemish(t: "Topography", d: Defects, data_axes: int) -> Cause:
         return Cause.GAPS
     if d.cut >= max(_CUTS, d.far_folded):
         return Cause.CUTS
-    if d.far_folded >= _ACROSS_LAYERS:
+    if d.far_folded >= _SEAM:
         return Cause.DIMENSION if data_axes > axes else Cause.SEAM
     return Cause.LOCAL if d.folded or t.enough_data else Cause.UNSETTLED
 

@@ -18,6 +18,14 @@ from gridlab.lab.papers.gallery import entry_named
 
 SEEDS = range(100, 110)  # the thresholds were set on seeds from 0 up
 NARROW = {"start": "random", "sigma_start": 0.6, "sigma_end": 0.5}
+# A schedule under which about a third of the crosses twist.
+HASTY = {
+    "sigma_end": 0.25,
+    "epsilon_start": 0.15,
+    "samples_per_unit": 60,
+    "least_samples": 1500,
+    "disconnect": 2.7,
+}
 
 
 def measured(run):
@@ -87,8 +95,7 @@ def shapes(_):
             note(f"sheet on {name}", trained(generate(name, seed=seed), sheet))
     for seed in range(SEEDS.start, SEEDS.start + 60):
         data = generate("cross", seed=seed)
-        narrow = IggSettings(rule="paper", max_units=100, sigma_start=1, sigma_end=0.25, seed=seed)
-        t = trained(data, narrow)
+        t = trained(data, IggSettings(rule="paper", max_units=100, seed=seed, **HASTY))
         note("right cross" if arms_in_order(t, data.labels["region"]) else "twisted cross", t)
     for name, tally in found.items():
         print(f"{name:22}{dict(tally.most_common())}")
@@ -100,6 +107,7 @@ def sweep(_):
         "σ, square": (generate("square"), SomSettings(shape=(16, 16)), "sigma_end", [0.3, 0.5, 1]),
         "σ, digits": (gridlab.load_example("digits"), SomSettings(), "sigma_end", [0.3, 0.5, 1]),
         "σ, iris": (gridlab.load_example("iris"), SomSettings(), "sigma_end", [0.3, 0.5, 1]),
+        "units, IGG, cross": (generate("cross"), IggSettings(), "max_units", [60, 100]),
         "disconnect, cross": (generate("cross"), IggSettings(), "disconnect", [2, 2.7, 4]),
     }
     for name, (data, settings, setting, values) in cases.items():

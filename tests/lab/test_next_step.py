@@ -98,6 +98,7 @@ CASES = {
         "Anneal again",
     ),
     "torus": (som("square", shape=(8, 8), wrapped=True), Cause.TANGLED, "Unwrap"),
+    "few rows of a roll": (som("swiss-roll", 1000, shape=(12, 12)), Cause.ACROSS_LAYERS, "Unfold"),
     "shreds": (shreds, Cause.CUT_APART, "Cut less"),
     "corners": (som("cross", 2000, shape=(8, 8)), Cause.GAPS, "Grow instead"),
 }

@@ -22,7 +22,7 @@ _CUT_APART, _CUTS = 0.10, 0.02
 _CRUMPLED = 0.10
 # Shares of the connections.
 _MOSTLY_TORN, _MISSHAPEN, _GAPS = 0.5, 0.25, 0.05
-_BRIDGING, _SHORTCUTS = 0.01, 0.03
+_BRIDGING, _SHORTCUTS, _MANY_SHORTCUTS = 0.01, 0.03, 0.10
 _AGED_OUT = 0.05
 _TWISTED = 0.4
 _SHRUNKEN, _SHRUNKEN_UNITS = 0.9, 25  # of what four centres explain; on at least so many units
@@ -118,9 +118,12 @@ def _fault(t: "Topography", d: Defects, data_axes: int) -> Cause | None:
 
 
 def _cuts_across(t: "Topography", d: Defects) -> bool:
-    """A sheet on a sphere has a seam too, but takes no shortcut. Unproven tears need more folds."""
-    least = _SEAM if d.bridging >= _BRIDGING else 2 * _SEAM
-    return d.far_folded >= least and shortcuts(t.map, t.values, t.placement.winners) >= _SHORTCUTS
+    """A sheet on a sphere has a seam too, but takes no shortcut."""
+    if d.far_folded < _SEAM:
+        return False
+    plain_in_phi = d.bridging >= _BRIDGING or d.far_folded >= 2 * _SEAM
+    least = _SHORTCUTS if plain_in_phi else _MANY_SHORTCUTS
+    return shortcuts(t.map, t.values, t.placement.winners) >= least
 
 
 def _is_shrunken(t: "Topography") -> bool:

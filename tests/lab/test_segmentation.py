@@ -7,7 +7,9 @@ import pytest
 from gridlab import GridlabError, Retune, Session, export, read_data
 from gridlab.lab.moves import Moves, same_rows
 from gridlab.lab.segmentation import letters
-from tests.lab.exports.helpers import customers, saved, som
+from gridlab.workbench.display.choices import Choices
+from gridlab.workbench.display.presenter import Presenter
+from tests.lab.exports.helpers import customers, saved, scene_file, som, trained
 
 
 @pytest.fixture
@@ -131,3 +133,15 @@ def test_rows_are_the_same_under_other_columns_but_not_in_another_order(session,
     data = session.data
     assert same_rows(data, read_data(tmp_path / "in.csv", features=["visits", "basket"]))
     assert not same_rows(data, replace(data, values=data.values[::-1]))
+
+
+def test_the_picture_gives_each_pixel_the_cluster_that_is_exported(tmp_path):
+    scene_file(tmp_path / "scene.tif", (60, 80))
+    run = trained(tmp_path / "scene.tif", som((5, 5)).changed(n_clusters=6))
+    presenter = Presenter(run)
+    presenter.measurer.settle(Choices())
+    measured = presenter.frame(Choices(), playing=False).measured
+    export(run, "rows", tmp_path / "rows.csv")
+    rows, of_units = pd.read_csv(tmp_path / "rows.csv"), measured.clusters.of_units
+    assert (of_units[rows.unit] != rows.cluster).any()
+    assert (of_units[measured.pixel_owners[rows.pixel_y, rows.pixel_x]] == rows.cluster).all()

@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -5,8 +6,10 @@ import pandas as pd
 import pytest
 
 from gridlab import GridlabError, Retune, Session, export, read_data
+from gridlab.errors import Interrupted
 from gridlab.lab.moves import Moves, same_rows
 from gridlab.lab.segmentation import letters
+from gridlab.progress import watched
 from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.presenter import Presenter
 from tests.lab.exports.helpers import customers, saved, scene_file, som, trained
@@ -145,3 +148,17 @@ def test_the_picture_gives_each_pixel_the_cluster_that_is_exported(tmp_path):
     rows, of_units = pd.read_csv(tmp_path / "rows.csv"), measured.clusters.of_units
     assert (of_units[rows.unit] != rows.cluster).any()
     assert (of_units[measured.pixel_owners[rows.pixel_y, rows.pixel_x]] == rows.cluster).all()
+
+
+@pytest.mark.parametrize("patience", [1, 2, 3, 5, 8, 13])
+def test_a_cancelled_change_of_the_number_leaves_the_clusters_as_they_would_be(session, patience):
+    """In the window, each new number cancels the work on the one before."""
+    run = session.run
+    other = Session.start(run.data, run.experiment).run
+    other.run_to()
+    tree, checks = run.cluster_tree(run.state), itertools.count()
+    tree.clusters(0, 2)
+    with pytest.raises(Interrupted), watched(lambda: next(checks) >= patience):
+        tree.clusters(0, 30)
+    expected = other.cluster_tree(other.state).clusters(0, 30)
+    assert np.array_equal(tree.clusters(0, 30).of_units, expected.of_units)

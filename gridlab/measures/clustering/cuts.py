@@ -111,10 +111,13 @@ class Cuts:
             label = int(np.argmax([each.gain for each in self._halves]))
             if not self._halves[label].gain:
                 break
-            leaving = np.flatnonzero(self._labels == label)[self._halves[label].side]
-            self._labels[leaving] = new = len(self._halves)
-            self._halves[label] = self._halve(label)
-            self._halves.append(self._halve(new))
+            rows, side = np.flatnonzero(self._labels == label), self._halves[label].side
+            leaving = rows[side]
+            # Halving can be cancelled, so nothing changes until it is done.
+            kept, parted = (best_halves(self._points[each]) for each in (rows[~side], leaving))
+            self._labels[leaving] = len(self._halves)
+            self._halves[label] = kept
+            self._halves.append(parted)
             self._made.append(leaving)
         return self._made[:count]
 

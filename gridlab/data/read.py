@@ -78,11 +78,16 @@ def read_like(paths: Paths, trained: Dataset, **options: Any) -> Dataset:
     before = trained.source or Source()
     carried = {"nodata", "keep_codes", "drop_limits", "keep_spillover"}
     carried |= LAYOUT_OPTIONS if files == before.paths else set()
+    carried |= {"format"} if trained.image and all(map(is_array, files)) else set()
     kept = {name: value for name, value in before.options.given().items() if name in carried}
     loaded = load(Source(files, ReadOptions.of(**kept | options)))
     mark = None if loaded.source.options.decimal else before.options.decimal
     if mark and isinstance(loaded.content, Table) and not loaded.content.marks:
         loaded = load(Source(files, ReadOptions.of(**kept | options | {"decimal": mark})))
+    if isinstance(table := loaded.content, Table):
+        upright = table.named and trained.features[0] in (each.name for each in table.columns)
+        if before.options.transpose and "transpose" not in kept | options and not upright:
+            loaded = replace(loaded, content=transposed(table))
     if isinstance(loaded.content, Table):
         data = assemble_like(loaded.content, trained, loaded.source, loaded.name)
         return _warned(without_like(data, trained))

@@ -1,7 +1,7 @@
 """A CSV of 1,000,000 × 16 against pandas: python -m tests.benchmarks.reading [case ...]
 
-Each time is the best of five, taken in turns. The stall is the longest that another thread, such
-as the window's, had to wait in the best of them.
+Each figure is the best of three, taken in turns. The stall is the longest that another thread, such
+as the window's, had to wait.
 """
 
 import sys
@@ -54,7 +54,7 @@ def timed(read):
 
 def compare(path, encoding):
     ours, theirs = [], []
-    for _ in range(5):
+    for _ in range(3):
         ours.append(timed(lambda: read_data(path).values))
         theirs.append(timed(lambda: pd.read_csv(path, encoding=encoding)))
     (wall, cpu, stall), (their_wall, their_cpu, _) = np.min(ours, 0), np.min(theirs, 0)

@@ -11,7 +11,7 @@ from PIL import Image
 from gridlab.data.examples import load_example
 from gridlab.data.read import ReadWarning, read_data, read_like
 from gridlab.data.readers import images
-from gridlab.data.readers.formats import SUFFIXES
+from gridlab.data.readers.formats import FORMATS
 from gridlab.errors import GridlabError
 
 PIXELS = np.random.default_rng(0).integers(1, 60_000, (40, 50, 5), dtype=np.uint16)
@@ -70,7 +70,7 @@ def test_workbook(tmp_path):
         read_data(path, sheet="Results")
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", " ".join(each.suffixes for each in FORMATS.values()).split())
 def test_a_damaged_or_absent_file_is_refused(tmp_path, suffix):
     with pytest.raises(GridlabError, match="Cannot read"):
         read_data(path := tmp_path / f"broken{suffix}")

@@ -105,6 +105,10 @@ def test_a_header_with_more_names_than_any_row_has_cells():
     assert_as_row_by_row("a,b,c,d\n" + "x,1.5,2\n" * 1100)
 
 
+def test_a_cell_of_three_megabytes():
+    assert len(read_text(long_text("z" * 3_000_000 + "|3|4")).labels["name"][-1]) == 3_000_000
+
+
 def test_points_that_a_late_comma_belies_are_not_guessed():
     with pytest.raises(GridlabError, match="Set the decimal mark"):
         read_text("x\ty\n" + "29.453\t1\n" * 1100 + "3\t2,5\n")

@@ -136,6 +136,9 @@ def test_transposing(tmp_path):
     assert (data.features, data.labels["name"].tolist()) == (["TP53", "MYC"], ["s1", "s2", "s3"])
     assert_array_equal(data.values, [[1.5, 4], [2, 5], [nan, 6]])
     assert data.left_out == ("about: no numbers.",)
+    for text in ("gene,s9\nMYC,8\nTP53,7\n", "MYC,TP53\n8,7\n"):  # likewise, or as exported
+        (second := tmp_path / "b.csv").write_text(text)
+        assert_array_equal(read_like(second, data).values, [[7, 8]])
     spectra = read_text("nm,a,b\n400,.1,.2\n410,.3,.1\n420,.2,.6\n", transpose=True)
     assert spectra.features == ["400", "410", "420"]
     np.save(path := tmp_path / "a.npy", VALUES)

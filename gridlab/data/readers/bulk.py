@@ -18,7 +18,7 @@ from gridlab.data.blocks import row_blocks
 from gridlab.data.readers.cells import MISSING_WORDS, is_missing
 from gridlab.data.readers.engine import connect, fetch_columns, literal, path_literal
 from gridlab.data.readers.grid import EMPTY, Grid
-from gridlab.data.readers.lines import Copy
+from gridlab.data.readers.lines import BREAK, SEPARATOR, Copy
 from gridlab.data.readers.roles import named_like_id, named_like_label
 from gridlab.data.readers.splitting import Row
 from gridlab.data.readers.table import Column, check_size
@@ -45,16 +45,19 @@ def read_columns(
         check_size(int(np.count_nonzero(~copy.blank)), len(sample), bytes_a_cell=18)
         grid.left_out[EMPTY] += copy.lines[copy.blank].tolist()
         full, odd = (copy.widths == len(sample)) & ~copy.blank, ~copy.blank
-        if not full.any():
+        if not (bare and full.any()):
             return grid.columns(copy.rows(odd))
-        fetch = partial(_fetch, path, copy.separator, len(sample))
+        fetch = partial(_fetch, path, copy, len(sample))
+        words = f"replace(replace($, '{BREAK}', '\n'), '{SEPARATOR}', chr({ord(copy.separator)}))"
 
         def number(index: int, gaps: bool) -> str:
             return _number(sample[index], mark, gaps, copy.underscores)
 
         gaps = {index: bool(sample[index].missing.any()) for index in bare}
         with stage(0.2, 0.8):
-            cells = fetch({i: number(i, gaps[i]) if i in gaps else "$" for i in range(len(sample))})
+            cells = fetch(
+                {i: number(i, gaps[i]) if i in gaps else words for i in range(len(sample))}
+            )
         with stage(0.8, 0.8):  # Gaps that begin late would make too many rows odd.
             late = {i for i in bare if not gaps[i] and np.isnan(cells[i]).mean() > _MANY}
             cells |= fetch({index: number(index, True) for index in late})
@@ -68,7 +71,7 @@ def read_columns(
         def as_text(index: int) -> np.ndarray:
             text = cells[index][places]
             for rows in row_blocks(len(text)):
-                text[rows] = copy.restored(text[rows].tolist())
+                text[rows] = list(map(str.strip, text[rows].tolist()))
             text[careful] = texts[index]
             return text
 
@@ -76,7 +79,7 @@ def read_columns(
         with stage(0.8, 1):
             columns = _merged(grid, {i: cells.pop(i)[places] for i in bare}, texts, careful, mark)
         with stage(1, 1):  # Late cells may show that a column is text after all.
-            cells = fetch({index: "$" for index in bare if _needs_text(columns[index])})
+            cells = fetch({index: words for index in bare if _needs_text(columns[index])})
         for index in cells:
             columns[index] = replace(columns[index], text=as_text(index))
     return columns, copy.lines[kept]
@@ -123,10 +126,12 @@ def _number(column: Column, mark: str, gaps: bool, underscores: bool) -> str:
     return f"if({' OR '.join(odd)}, 'inf'::DOUBLE, {number})" if odd else number
 
 
-def _fetch(path: Path, separator: str, width: int, sql: dict[int, str]) -> dict[int, np.ndarray]:
+def _fetch(path: Path, copy: Copy, width: int, sql: dict[int, str]) -> dict[int, np.ndarray]:
     """For each of these columns, what its SQL makes of the cells of the full rows."""
     if not sql:
         return {}
+    separator = copy.separator
+    longest = max(2_000_000, 2 * int(np.diff(copy.starts, append=path.stat().st_size).max()))
 
     def read_csv(count: int, delimiter: str) -> str:
         columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(count))
@@ -134,7 +139,7 @@ def _fetch(path: Path, separator: str, width: int, sql: dict[int, str]) -> dict[
             f"read_csv({path_literal(path)}, columns = {{{columns}}}, delim = {literal(delimiter)},"
             " auto_detect = false, header = false, quote = '', escape = '', new_line = '\\n',"
             " nullstr = '\x1d', null_padding = true, strict_mode = false,"
-            " hive_partitioning = false, max_line_size = 16000000)"
+            f" hive_partitioning = false, max_line_size = {longest})"
         )
 
     with connect() as database:

@@ -13,6 +13,7 @@ MISSING_WORDS = frozenset(
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
 _DRESSED = re.compile(r"(\(|[-+]|)(?:[$€£¥] ?)?([-+]?)([\d.,].*?|inf|infinity|∞) ?[$€£¥%]?([-)]?)")
+_PLAIN = re.compile(r"-?\d{1,99}([.,]\d{1,99})?", re.ASCII)  # the usual number, for speed
 _NEGATIVE = {"": False, "+": False, "-": True, "()": True}
 
 
@@ -63,7 +64,7 @@ def number_in(cell: str) -> float:
 
 
 def is_number(cell: str) -> bool:
-    return not math.isnan(number_in(cell))
+    return bool(_PLAIN.fullmatch(cell)) or not math.isnan(number_in(cell))
 
 
 def unit_of(cell: str) -> str:

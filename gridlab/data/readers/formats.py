@@ -76,7 +76,6 @@ FORMATS = {
     "packed": Format("a compressed file", ".gz .bz2 .xz .zip", _read_packed),
 }
 _BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes.split()}
-SUFFIXES = tuple(_BY_SUFFIX)
 
 # Formats that gridlab knows and does not read: their suffixes, and the way out.
 _REFUSED = {

@@ -19,7 +19,7 @@ _UNDERSCORE = re.compile(r"_(?<=\d_)\d")
 
 class Copy:
     def __init__(self, file: TextIO, size: int, separator: str, copy: BinaryIO) -> None:
-        self.separator = separator if separator.isascii() else "\t"
+        self.separator = separator if " " <= separator <= "~" else "\t"
         self.underscores = False  # whether one stands between two digits
         self._copy = copy
         parts, line = [], 1
@@ -50,20 +50,15 @@ class Copy:
             self.starts[which].tolist(), self.lines[which].tolist(), strict=True
         ):
             self._copy.seek(start)
-            yield line, self.restored(self._copy.readline()[:-1].decode().split(self.separator))
-
-    def restored(self, cells: list[str]) -> list[str]:
-        joined = "".join(cells)
-        if BREAK in joined or SEPARATOR in joined:
-            cells = [each.replace(BREAK, "\n").replace(SEPARATOR, self.separator) for each in cells]
-        return list(map(str.strip, cells))
+            row = self._copy.readline()[:-1].decode().replace(BREAK, "\n").split(self.separator)
+            yield line, [cell.replace(SEPARATOR, self.separator).strip() for cell in row]
 
     def _unquoted(self, text: str, separator: str) -> bytes | None:
         """The block, if quotes stand only around whole cells or doubled in them (RFC 4180)."""
         if separator != self.separator or (separator == " " and '"' in text):
             return None
         if separator == " ":
-            return "\n".join([" ".join(line.split()) for line in text.split("\n")]).encode()
+            return b"\n".join([b" ".join(line.split()) for line in text.encode().split(b"\n")])
         if '"' not in text:
             return text.encode()
         codes = np.frombuffer(bytearray(text, "utf-8"), np.uint8)
@@ -90,8 +85,8 @@ class Copy:
 
 
 def _to_closing_quote(text: str, file: TextIO) -> Iterator[str]:
-    inside = '"' in text and text.count('"') % 2 == 1
-    for line in islice(file, 100 if inside else 0):
+    codes = np.frombuffer(text.encode() if '"' in text else b"", np.uint8)
+    for line in islice(file, 100 if np.count_nonzero(codes == ord('"')) % 2 else 0):
         yield line
         if line.count('"') % 2:
             return

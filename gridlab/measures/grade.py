@@ -22,9 +22,10 @@ _CUT_APART, _CUTS = 0.10, 0.02
 _CRUMPLED = 0.10
 # Shares of the connections.
 _MOSTLY_TORN, _MISSHAPEN, _GAPS = 0.5, 0.25, 0.05
-_BRIDGING, _SHORTCUTS, _MANY_SHORTCUTS = 0.01, 0.03, 0.10
+_BRIDGING = 0.01
 _AGED_OUT = 0.05
 _TWISTED = 0.4
+_SHORTCUT_LINES = 2  # right across the sheet
 _SHRUNKEN, _SHRUNKEN_UNITS = 0.9, 25  # of what four centres explain; on at least so many units
 # Of the variance that is left unexplained in shuffled columns.
 _LITTLE_STRUCTURE = 0.85
@@ -121,9 +122,8 @@ def _cuts_across(t: "Topography", d: Defects) -> bool:
     """A sheet on a sphere has a seam too, but takes no shortcut."""
     if d.far_folded < _SEAM:
         return False
-    plain_in_phi = d.bridging >= _BRIDGING or d.far_folded >= 2 * _SEAM
-    least = _SHORTCUTS if plain_in_phi else _MANY_SHORTCUTS
-    return shortcuts(t.map, t.values, t.placement.winners) >= least
+    share = shortcuts(t.map, t.values, t.placement.winners)
+    return share * len(t.map.connections) >= _SHORTCUT_LINES * math.sqrt(t.evidence.units)
 
 
 def _is_shrunken(t: "Topography") -> bool:

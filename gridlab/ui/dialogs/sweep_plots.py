@@ -164,7 +164,7 @@ class MeasurePlot(_RunsPlot):
 
     def _lay_out_curves(self, sweep: Sweep) -> None:
         self.setLabel("bottom", "k: tears to the left of 0, folds to the right")
-        steps = np.array([1, 2, 5, 10, 50, 200, 1000, 5000])
+        steps = np.array([1, 3, 10, 30, 100, 300, 1000, 3000])
         ks = np.concatenate([-steps, [0], steps])
         self.getAxis("bottom").fixed = {float(_stretched(k)): f"{k}".replace("-", "−") for k in ks}
         for number, (label, trials) in enumerate(by_label(sweep.trials).items()):

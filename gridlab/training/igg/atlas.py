@@ -79,6 +79,10 @@ class Atlas:
         """Whether most units belong to rows that no sheet can hold."""
         return bool(self.claims[[chart.solid for chart in self.charts]].sum() > 0.5)
 
+    @property
+    def seamed(self) -> bool:
+        return any(chart.cut for chart in self.charts)
+
     def shares(self, units: int) -> np.ndarray:
         """The units of each chart: one each while they last, and the rest by their claims."""
         order = np.argsort(-self.claims, kind="stable")

@@ -11,6 +11,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from gridlab.kernels.graphs import path_lengths
 from gridlab.maps.lattice import Grid, Lattice
 from gridlab.maps.pairs import pair_keys, pairs_of, unique_pairs
+from gridlab.measures.verdict import count
 from gridlab.training.igg import growth
 from gridlab.training.training_set import TrainingSet
 
@@ -39,6 +40,11 @@ class Flaws(NamedTuple):
     @property
     def share(self) -> float:
         return self.folded + self.mixed
+
+    def in_words(self) -> str:
+        if self.mixed > self.folded:
+            return f"{self.mixed:.1%} of the rows lay in another cluster's part"
+        return f"{count(self.folds, 'link')} joined units up to {self.longest} cells apart"
 
 
 def _mean_square(distances: np.ndarray) -> float:
@@ -109,7 +115,7 @@ class Coverage:
     def seam(self, grid: Lattice) -> np.ndarray:
         """The links between border units of a part that are far apart on the grid."""
         links = unique_pairs(self.tree.nearest, grid.units)
-        links = links[growth.boundary(grid)[links].all(axis=1)]
+        links = links[growth.outline(grid)[links].all(axis=1)]
         links = links[grid.parts[links[:, 0]] == grid.parts[links[:, 1]]]
         return links[path_lengths(grid.connections, grid.units, links) > _SEAM]
 
@@ -126,8 +132,8 @@ def grow(
     coverage: Coverage, grid: Lattice, errors: np.ndarray, room: int
 ) -> tuple[Grid, np.ndarray]:
     """New units, at most `room`, beside the boundary units with the most error."""
-    count = min(math.ceil(GROWTH * grid.units), room)
-    grown, weights = growth.grow(grid, coverage.weights, np.argsort(-errors, kind="stable"), count)
+    wanted = min(math.ceil(GROWTH * grid.units), room)
+    grown, weights = growth.grow(grid, coverage.weights, np.argsort(-errors, kind="stable"), wanted)
 
     # The paper's weights follow the grid, which may lead out of the parent's cluster.
     parents, new = grown.connections[grown.connections[:, 1] >= grid.units].T

@@ -37,6 +37,12 @@ def boundary(grid: Lattice) -> np.ndarray:
     return _neighbours(grid).min(axis=1) < 0
 
 
+def outline(grid: Lattice) -> np.ndarray:
+    """The boundary, and the units in its inner corners, which touch a free cell diagonally."""
+    around = _neighbours(grid)
+    return boundary(grid) | (around[around, [1, 2, 3, 0]] < 0).any(axis=1)
+
+
 def free_cells(grid: Lattice, unit: int) -> np.ndarray:
     return grid.positions[unit] + SIDES[_neighbours(grid)[unit] < 0]
 

@@ -1,4 +1,4 @@
-"""Laying a grid's units out anew, in the shape of the atlas."""
+"""Laying a grid's units out anew, in the shape of the atlas, and smoothing their weights."""
 
 import numpy as np
 
@@ -15,6 +15,7 @@ _RIVAL_UNITS = 1024  # the layouts that are smoothed and compared have about so 
 _MOST_RIVALS = 4
 # The rows of a solid fill the grid best if it is stiff at first, and then gives way.
 _STIFF = (2.2, 1.8, 1.5, 1.2)
+_STRIDES = np.linspace(0.7, 0.15, 8)  # of an epoch's batch steps
 
 
 def rough(atlas: Atlas, units: int, rng: np.random.Generator) -> Layout:
@@ -22,19 +23,31 @@ def rough(atlas: Atlas, units: int, rng: np.random.Generator) -> Layout:
     return atlas.layouts(units, _TRIES, 1, rng)[0]
 
 
+def _stiffened(atlas: Atlas, sigma: float) -> float:
+    """Smoothing undoes its own shrinking, and so bears a wider σ. A solid needs more still."""
+    return sigma * (2.3 if atlas.solid else 2)
+
+
+def smoothed(atlas: Atlas, layout: Layout, values: np.ndarray, sigma: float) -> np.ndarray:
+    """The weights after an epoch's smoothing."""
+    smoother = Smoother(values, layout.grid.units)
+    return smoother.smoothed(*layout, _stiffened(atlas, sigma), _STRIDES, mend=True)
+
+
 def careful(
-    atlas: Atlas, units: int, smoother: Smoother, sigma: float, rng: np.random.Generator
+    atlas: Atlas, units: int, values: np.ndarray, sigma: float, rng: np.random.Generator
 ) -> Layout:
     """Of several layouts, the one that has the least Φ once it is smoothed."""
     rivals = min(max(_RIVAL_UNITS // units, 1), _MOST_RIVALS)
     tries = max(_LAST_TRIES // len(atlas.charts), _TRIES)
-    smoothed = []
+    smoother, sigma = Smoother(values, units), _stiffened(atlas, sigma)
+    tried = []
     for grid, weights in atlas.layouts(units, tries, rivals, rng):
         for stiffness in _STIFF if atlas.solid else ():
             weights = smoother.smoothed(grid, weights, stiffness * sigma, [1] * 4, mend=False)
         weights = smoother.smoothed(grid, weights, sigma, [1] * 4, mend=False)
-        smoothed.append(Layout(grid, smoother.smoothed(grid, weights, sigma, [0.7] * 6, mend=True)))
-    return min(smoothed, key=lambda layout: _cost(layout, smoother.values))
+        tried.append(Layout(grid, smoother.smoothed(grid, weights, sigma, [0.7] * 6, mend=True)))
+    return min(tried, key=lambda layout: _cost(layout, smoother.values))
 
 
 def _cost(layout: Layout, values: np.ndarray) -> float:

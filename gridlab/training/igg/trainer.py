@@ -14,9 +14,8 @@ from gridlab.maps.shapes import default_units
 from gridlab.measures.catalogue import Measure
 from gridlab.measures.verdict import count
 from gridlab.training.igg import automatic, growth, laying_out
-from gridlab.training.igg.atlas import Atlas
-from gridlab.training.igg.automatic import Coverage, Flaws
-from gridlab.training.igg.smoothing import Smoother
+from gridlab.training.igg.atlas import Atlas, Layout
+from gridlab.training.igg.automatic import Coverage
 from gridlab.training.igg_settings import MAX_IGG_SIGMA, IggSettings
 from gridlab.training.schedule import Schedule
 from gridlab.training.settings import MAX_EPOCHS
@@ -30,9 +29,6 @@ _USUAL_GROWTH = 1.8  # units an epoch by the paper's rule, for telling how long 
 # A grid is laid out anew when so many times more rows speak against it than against a new layout.
 _WORSE = 1.5
 _CALMING = 0.25  # ε's factor with each epoch after the last layout, so that smoothing lasts
-# Smoothing undoes its own shrinking, and so bears this many times the last σ. A solid needs more.
-_STIFFNESS, _SOLID_STIFFNESS = 2, 2.3
-_STRIDES = np.linspace(0.7, 0.15, 8)  # of the batch steps that smooth
 
 
 @dataclass(frozen=True)
@@ -64,12 +60,6 @@ def _schedule(settings: IggSettings, start: int, samples: int, memory: Growth) -
     calming = _CALMING ** min(memory.calm_epochs + 1, 4) if memory.laid_out_for else 1
     epsilon = (calming * settings.epsilon_start, calming * settings.epsilon_end)
     return Schedule(start, start + samples - 1, (settings.sigma_start, settings.sigma_end), epsilon)
-
-
-def _in_words(flaws: Flaws) -> str:
-    if flaws.mixed > flaws.folded:
-        return f"{flaws.mixed:.1%} of the rows lay in another cluster's part"
-    return f"{count(flaws.folds, 'link')} joined units up to {flaws.longest} cells apart"
 
 
 def _satisfied(state: IggState) -> bool:
@@ -195,7 +185,7 @@ class IggTrainer(Trainer[IggSettings]):
         elif memory.unavoidable is None:
             memory = replace(memory, unavoidable=flaws.share)
         elif flaws.share > _WORSE * memory.unavoidable:
-            memory = replace(memory, flaw=_in_words(flaws))
+            memory = replace(memory, flaw=flaws.in_words())
         return replace(state, memory=memory)
 
     def _grow(self, state: IggState) -> IggState:
@@ -218,21 +208,15 @@ class IggTrainer(Trainer[IggSettings]):
             events=Events(error_unit=unit, grown=grown, why=why),
         )
 
-    def _smoothing_sigma(self, settings: IggSettings) -> float:
-        assert settings.sigma_end
-        solid = Atlas.of(self.rows, settings.seed).solid
-        return settings.sigma_end * (_SOLID_STIFFNESS if solid else _STIFFNESS)
-
     def _smooth(self, state: IggState) -> IggState:
-        grid = state.lattice
-        assert isinstance(grid, Grid)
-        smoother, sigma = (
-            Smoother(self.rows.values, grid.units),
-            self._smoothing_sigma(state.settings),
+        assert isinstance(state.lattice, Grid)
+        atlas, layout = (
+            Atlas.of(self.rows, state.settings.seed),
+            Layout(state.lattice, state.weights),
         )
         return replace(
             state,
-            weights=smoother.smoothed(grid, state.weights, sigma, _STRIDES, mend=True),
+            weights=laying_out.smoothed(atlas, layout, self.rows.values, state.schedule.sigma[1]),
             moment=Moment(state.moment.epoch, state.epoch_samples + 1),
             events=Events(why="Batch steps evened the weights out, and pushed them off any fold."),
         )
@@ -267,19 +251,17 @@ class IggTrainer(Trainer[IggSettings]):
         if grown:
             layout = laying_out.rough(atlas, units, rng)
         else:
-            smoother = Smoother(self.rows.values, units)
             layout = laying_out.careful(
-                atlas, units, smoother, self._smoothing_sigma(settings), rng
+                atlas, units, self.rows.values, state.schedule.sigma[1], rng
             )
         grid, weights = laying_out.renumbered(layout, state.weights)
-        cut_open = any(chart.cut for chart in atlas.charts)
         memory = replace(
             state.memory,
             calm_epochs=0,
             flaw="",
             unavoidable=None,
             laid_out_for=None if grown else self._sizes(state),
-            seam=_as_tuples(Coverage.of(self.rows, weights).seam(grid)) if cut_open else (),
+            seam=_as_tuples(Coverage.of(self.rows, weights).seam(grid)) if atlas.seamed else (),
         )
         moved = np.flatnonzero((state.lattice.positions != grid.positions).any(axis=1))
         why = f"{state.memory.flaw}, so the {units:,} units were laid out anew along the links."

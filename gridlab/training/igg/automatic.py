@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from gridlab.kernels.graphs import path_lengths
 from gridlab.maps.lattice import Grid, Lattice
-from gridlab.maps.pairs import pair_keys, pairs_of, unique_pairs
+from gridlab.maps.pairs import pair_keys, unique_pairs
 from gridlab.measures.verdict import count
 from gridlab.training.igg import growth
 from gridlab.training.training_set import TrainingSet
@@ -18,6 +18,7 @@ from gridlab.training.training_set import TrainingSet
 GROWTH = 0.2  # the share of new units in an epoch
 _BASELINE = 2 / 3  # the gain from growth is measured since the grid had this share of its units
 _MISPLACED = 0.005  # the share of rows that may have a unit of another cluster
+_ROWS_FOR_TEARS = 30  # a unit; with fewer, a connection may lack a link by chance
 _SEAM = 3  # steps along the grid, beyond which two linked border units lie across a seam
 
 _latest: "WeakKeyDictionary[TrainingSet, Coverage]" = WeakKeyDictionary()
@@ -29,22 +30,6 @@ class Fit(NamedTuple):
     rows: PositiveInt
     units: PositiveInt
     error: NonNegativeFloat
-
-
-class Flaws(NamedTuple):
-    folds: int  # links between units that are not neighbours on the grid
-    longest: int  # of those, in cells
-    folded: float  # the share of the rows that make them
-    mixed: float  # the share of the rows in a part that is mostly another cluster's
-
-    @property
-    def share(self) -> float:
-        return self.folded + self.mixed
-
-    def in_words(self) -> str:
-        if self.mixed > self.folded:
-            return f"{self.mixed:.1%} of the rows lay in another cluster's part"
-        return f"{count(self.folds, 'link')} joined units up to {self.longest} cells apart"
 
 
 def _mean_square(distances: np.ndarray) -> float:
@@ -100,17 +85,18 @@ class Coverage:
         centres = np.array([np.median(points[labels == k], axis=0) for k in np.unique(labels)])
         return _mean_square(np.linalg.norm(points - centres[labels], axis=1))
 
-    def flaws(self, grid: Lattice) -> Flaws:
-        """What the sampled rows' links and clusters hold against the layout."""
-        keys, strengths = np.unique(pair_keys(self.tree.nearest, grid.units), return_counts=True)
-        spans = grid.weak_distances(pairs_of(keys, grid.units))
-        clusters = self.labels.max() + 1
-        held = np.unique(grid.parts[self.winners] * clusters + self.labels, return_counts=True)
-        most = np.zeros(grid.units, int)
-        np.maximum.at(most, held[0] // clusters, held[1])
-        rows = len(self.labels)
-        folded, mixed = strengths[spans > 1].sum() / rows, 1 - most.sum() / rows
-        return Flaws(int(np.sum(spans > 1)), int(spans.max()), float(folded), float(mixed))
+    def flaw(self, grid: Lattice) -> str:
+        """What the sampled rows hold against the layout, in words, or nothing."""
+        links = unique_pairs(self.tree.nearest, grid.units)
+        spans = grid.weak_distances(links)
+        if folds := np.count_nonzero(spans > 1):
+            return f"{count(int(folds), 'link')} joined units up to {spans.max()} cells apart"
+        linked = np.isin(pair_keys(grid.connections, grid.units), pair_keys(links, grid.units))
+        if not linked.all() and len(self.labels) >= _ROWS_FOR_TEARS * grid.units:
+            return f"{count(int(np.sum(~linked)), 'connection')} had no link"
+        if len(set(self.owners)) > grid.parts.max() + 1:
+            return "Several clusters shared a part"
+        return ""
 
     def seam(self, grid: Lattice) -> np.ndarray:
         """The links between border units of a part that are far apart on the grid."""

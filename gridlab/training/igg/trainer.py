@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from pydantic import NonNegativeFloat, NonNegativeInt
+from pydantic import NonNegativeInt
 
 from gridlab.kernels.graphs import within_steps
 from gridlab.kernels.online import REACH_IN_SIGMAS, Neighbourhood
@@ -26,8 +26,6 @@ from gridlab.training.trainer import Trainer
 IggState = State[IggSettings]
 
 _USUAL_GROWTH = 1.8  # units an epoch by the paper's rule, for telling how long a run will be
-# A grid is laid out anew when so many times more rows speak against it than against a new layout.
-_WORSE = 1.5
 _CALMING = 0.25  # ε's factor with each epoch after the last layout, so that smoothing lasts
 
 
@@ -37,8 +35,7 @@ class Growth:
     need: float | None = None  # what the latest epoch showed more units to be worth
     fits: tuple[automatic.Fit, ...] = ()  # of the recent sizes, which that is told from
     flaw: str = ""  # why this epoch lays the grid out anew, if it does
-    # The share of the rows that spoke against the latest layout, once it has been organised.
-    unavoidable: NonNegativeFloat | None = 0.0
+    just_laid_out: bool = False  # then this epoch's growth is left to stand
     laid_out_for: tuple[int, int] | None = None  # the units and rows of a layout at full size
     seam: tuple[tuple[NonNegativeInt, NonNegativeInt], ...] = ()  # links across a surface's cut
 
@@ -179,14 +176,11 @@ class IggTrainer(Trainer[IggSettings]):
         coverage = Coverage.of(self.rows, state.weights)
         need, fits = coverage.need(memory.fits)
         memory = replace(memory, need=need, fits=fits, laid_out_for=None)
-        flaws = coverage.flaws(state.lattice)
         if not self._room(replace(state, memory=memory)):
             memory = replace(memory, flaw="Growth had ended")
-        elif memory.unavoidable is None:
-            memory = replace(memory, unavoidable=flaws.share)
-        elif flaws.share > _WORSE * memory.unavoidable:
-            memory = replace(memory, flaw=flaws.in_words())
-        return replace(state, memory=memory)
+        elif not memory.just_laid_out:
+            memory = replace(memory, flaw=coverage.flaw(state.lattice))
+        return replace(state, memory=replace(memory, just_laid_out=False))
 
     def _grow(self, state: IggState) -> IggState:
         unit = growth.error_unit(state.lattice, state.errors)
@@ -259,7 +253,7 @@ class IggTrainer(Trainer[IggSettings]):
             state.memory,
             calm_epochs=0,
             flaw="",
-            unavoidable=None,
+            just_laid_out=True,
             laid_out_for=None if grown else self._sizes(state),
             seam=_as_tuples(Coverage.of(self.rows, weights).seam(grid)) if atlas.seamed else (),
         )

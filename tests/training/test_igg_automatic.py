@@ -47,7 +47,8 @@ def test_the_fcps_sets_are_solved_with_no_settings(scaled):
 def test_the_cross_is_covered_and_the_fourth_arm_cut_off(seed):
     igg = IGG(max_units=100, random_state=seed)
     cross = igg.fit(generate("cross", 2000, seed).values).map_
-    assert families.beyond(families.along_connections(cross), CROSS) < 0.01
+    # A part has no slit, so it may round an inner corner off, by a part of a cell of 0.06.
+    assert families.beyond(families.along_connections(cross), CROSS) < 0.06 / 4
     values, fourth = families.arms(seed, 2000)
     arms = igg.fit(values).map_
     assert arms.lattice.parts.max() == 1

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import gridlab
 from gridlab.data.read import read_like
@@ -102,3 +103,33 @@ def test_a_code_in_a_numeric_label_stays_out_of_the_segments_means(tmp_path):
     run = gridlab.Session.start(data, gridlab.Experiment(n_clusters=1)).run
     gridlab.export(run, "segments", tmp_path / "segments.csv")
     assert pd.read_csv(tmp_path / "segments.csv").spend_mean.tolist() == pytest.approx([15])
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        {"Mean": "mean", "SD": "std"},
+        {"Min": "min", "Max": "max", "Average": "mean", "SE": "sem", "N": "count"},
+        {"Total": "sum", "Mean": "mean"},
+    ],
+)
+@pytest.mark.parametrize("rows", [12, 1500])
+def test_statistics_below_a_table_do_not_train_but_a_man_called_max_does(tmp_path, footer, rows):
+    people = [f"p{row}" for row in range(rows - 1)] + ["Max"]
+    table = pd.DataFrame(np.random.default_rng(0).normal(50, 9, (rows, 3)), people, list("abc"))
+    below = table.agg(list(footer.values())).set_axis(list(footer))
+    pd.concat([table, below]).round(3).to_csv(tmp_path / "t.csv", index_label="name")
+    assert gridlab.read_data(tmp_path / "t.csv").labels["name"].tolist() == people
+
+
+@pytest.mark.parametrize("rows", [12, 1500])
+def test_a_source_with_a_year_is_no_row(tmp_path, rows):
+    path = written(tmp_path / "t.csv", c=np.linspace(0, 1, rows))
+    path.write_text(path.read_text() + "\nSource: The statistics office, 2020\n")
+    assert gridlab.read_data(path).values.shape == (rows, 3)
+
+
+def test_a_picture_of_another_kind_is_refused_by_name(tmp_path):
+    Image.new("RGB", (4, 4)).save(tmp_path / "photo.bmp")
+    with pytest.raises(gridlab.GridlabError, match="Save it as PNG"):
+        gridlab.read_data(tmp_path / "photo.bmp")

@@ -1,7 +1,8 @@
 """The part of a transform that is not linear. It is plain data, which a session saves as JSON."""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,10 +15,15 @@ Far = Literal["missing", "held", "placed"]
 
 OPEN: Ends = (None, None)
 _ROWS_AT_ONCE = 8192
+_WIDE, _COLUMNS_AT_ONCE = 256, 128
+
+
+def _is_open(ends: Ends) -> bool:
+    return ends[0] is None and ends[1] is None
 
 
 def _within(values: np.ndarray, ends: Ends) -> np.ndarray:
-    return values if ends == OPEN else np.clip(values, *ends)
+    return values if _is_open(ends) else np.clip(values, *ends)
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,19 @@ class ColumnWarp:
         return name
 
 
+def _side_by_side(columns: list[ColumnWarp]) -> ColumnWarp:
+    """Columns of one curve as one warp, with an array in place of each number."""
+    fields: dict[str, Any] = {
+        name: np.array([getattr(column, name) for column in columns])
+        for name in ("feature", "shift", "floor", "cofactor")
+    }
+    for name in ("clip", "fence"):
+        ends = np.array([getattr(column, name) for column in columns], float)  # None is NaN
+        unbounded = np.isnan(ends)
+        fields[name] = OPEN if unbounded.all() else np.where(unbounded, (-np.inf, np.inf), ends).T
+    return ColumnWarp(curve=columns[0].curve, **fields)
+
+
 @dataclass(frozen=True)
 class RowWarp:
     """Rows are scaled and then brought to unit length. They come back at the usual length."""
@@ -108,11 +127,23 @@ class Warp:
     columns: tuple[ColumnWarp, ...] = ()
     rows: RowWarp | None = None
 
-    @property
+    @cached_property
+    def _steps(self) -> list[ColumnWarp]:
+        """A wide table comes a few rows at a time, so a call for each column would cost most."""
+        if len(self.columns) < _WIDE:
+            return list(self.columns)
+        steps = [column for column in self.columns if column.curve == "rank"]
+        for curve in ("none", "log", "asinh"):
+            alike = [column for column in self.columns if column.curve == curve]
+            starts = range(0, len(alike), _COLUMNS_AT_ONCE)
+            steps += [_side_by_side(alike[start : start + _COLUMNS_AT_ONCE]) for start in starts]
+        return steps
+
+    @cached_property
     def fenced(self) -> list[ColumnWarp]:
         return [column for column in self.columns if column.fence != OPEN]
 
-    @property
+    @cached_property
     def curves(self) -> dict[int, ColumnWarp]:
         return {column.feature: column for column in self.columns if column.curve != "none"}
 
@@ -135,7 +166,7 @@ class Warp:
 
     def _block(self, values: np.ndarray, far: Far, dtype: np.dtype) -> np.ndarray:
         block = values.astype(dtype)
-        for column in self.columns:
+        for column in self._steps:
             block[:, column.feature] = column.forward(values[:, column.feature])
         if self.fenced and far != "held":
             outliers = self.far(values)
@@ -151,15 +182,16 @@ class Warp:
         if self.keeps_units:
             return warped
         values = self.rows.backward(warped) if self.rows else warped.astype(float)
-        for column in self.columns:
+        for column in self._steps:
             values[..., column.feature] = column.backward(values[..., column.feature])
         return values
 
     def far(self, values: np.ndarray) -> np.ndarray:
         """Which cells of rows in the file's units are far outliers."""
         outliers = np.zeros(values.shape, bool)
-        for column in self.fenced:
-            outliers[:, column.feature] = column.far(values[:, column.feature])
+        for column in self._steps:
+            if not _is_open(column.fence):
+                outliers[:, column.feature] = column.far(values[:, column.feature])
         return outliers
 
     def without_far(self, values: np.ndarray) -> np.ndarray:

@@ -92,6 +92,7 @@ _REFUSED = {
     "Matrix Market": (".mtx", "Save it with scipy.sparse.save_npz."),
     "JCAMP-DX": (".jdx .dx", "Export the spectra as CSV."),
     "FITS": (".fits", "Save it as CSV, .npy or TIFF."),
+    "a kind of picture": (".bmp .gif .webp .heic .avif", "Save it as PNG or TIFF."),
     "an archive": (".tar .tgz .7z .rar .zst", "Unpack it, and open the file inside."),
     "a document": (".pdf .doc .docx .html .htm .xml .numbers", "Copy its table and paste it."),
     "sound": (".wav .mp3 .flac", "Compute features from it, and save those as CSV."),

@@ -3,9 +3,11 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +23,11 @@ from gridlab.progress import check_interrupted, stage
 EMPTY = "empty"
 _NOTES = re.compile(r"(foot)?notes?|remarks?|comments?|sources?|legend", re.I)
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,20}", re.I)
+_STATISTIC = re.compile(
+    r"(median|min(imum)?|max(imum)?|s\.?d|st(d|dev|andard)|sem?|var(iance)?|cv|count|n)\b.{0,20}",
+    re.I,
+)
+_MOST_STATISTICS = 10
 
 
 def read_grid(rows: Iterator[Row], options: ReadOptions) -> Table:
@@ -108,10 +115,12 @@ class Grid:
             for column, name in zip(columns, chain(layout.header, repeat("")), strict=False)
             if name or column.present or any(column.cells(slice(1000)))
         ]
-        while len(lines) > 2 and _ends_in_summary(columns):
-            self.left_out["a total or mean of the rows above"].append(int(lines[-1]))
-            notes.append(f"Line {lines[-1]} sums up the rows above it, and is left out.")
-            columns, lines = [column.take(slice(-1)) for column in columns], lines[:-1]
+        most = 1 if self.options.keep_footer else _MOST_STATISTICS
+        while count := _summary_rows(columns, min(most, len(lines) - 2)):
+            for line in lines[-count:].tolist():
+                self.left_out["a total or mean of the rows above"].append(line)
+                notes.append(f"Line {line} sums up the rows above it, and is left out.")
+            columns, lines = [column.take(slice(-count)) for column in columns], lines[:-count]
         if self.short:
             notes.append(
                 f"{list_lines(self.short)}: fewer than {layout.width} cells. "
@@ -175,6 +184,9 @@ class Grid:
             return "a ruled line"
         if is_missing(first):
             return ""
+        lead, colon, _ = first.partition(": ")
+        if colon and _NOTES.fullmatch(lead) and not (full or self.options.keep_footer):
+            return "a note"  # though a comma in it may stand before a year
         in_numbers = layout.numeric[:1] == [0]
         if first.startswith("#") and (in_numbers or len(cells) != layout.width):
             return "a comment"
@@ -210,13 +222,33 @@ def _footer(columns: list[Column], numeric: list[int]) -> int:
     return count if plain else 0
 
 
-def _ends_in_summary(columns: list[Column]) -> bool:
-    """Whether the last row is called a total or a mean, and its numbers bear that out."""
-    if not any(_SUMMARY.fullmatch(column.cells(slice(-1, None))[0]) for column in columns):
-        return False
+def _summary_rows(columns: list[Column], most: int) -> int:
+    """How many of the last rows are a total or a mean, and the statistics that stand beside it.
+
+    Their names must say so, and their numbers bear it out: Total is a firm, and Max a person.
+    """
+    found, totals = 0, []
+    for count in range(1, most + 1):
+        row = len(columns[0].numbers) - count
+        names = [column.cells(slice(row, row + 1))[0] for column in columns]
+        if any(map(_SUMMARY.fullmatch, names)):
+            totals.append(row)
+        elif not any(map(_STATISTIC.fullmatch, names)):
+            break
+        summed = any(_agrees(columns, total, row, (np.sum, np.mean)) for total in totals)
+        others = (np.sum, np.mean, np.median, np.min, np.max, len, partial(np.std, ddof=1))
+        if summed and _agrees(columns, row, row, others):
+            found = count
+    return found
+
+
+def _agrees(
+    columns: list[Column], row: int, rows: int, statistics: Sequence[Callable[..., Any]]
+) -> bool:
+    """Whether most numbers of a row are among these statistics of the first `rows`."""
     agree = []
     for column in columns:
-        above = column.numbers[:-1][np.isfinite(column.numbers[:-1])]
-        if len(above) and np.isfinite(last := column.numbers[-1]):
-            agree.append(np.isclose(last, [above.sum(), above.mean()], rtol=0.005).any())
+        above = column.numbers[:rows][np.isfinite(column.numbers[:rows])]
+        if len(above) > 1 and np.isfinite(stated := column.numbers[row]):
+            agree.append(any(np.isclose(stated, each(above), rtol=0.005) for each in statistics))
     return bool(2 * sum(agree) >= len(agree) > 0)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gridlab.commands.terminal import Files
+from gridlab.data.readable import true_minus
 from gridlab.errors import GridlabError
 from gridlab.lab.papers.claims import SHARE_OF_SEEDS
 from gridlab.lab.papers.gallery import entries
@@ -70,7 +71,7 @@ def _cells(finding: Finding) -> tuple[str, ...]:
 
 def _number(value: float) -> str:
     digits = 4 if abs(value) < 0.1 else 2
-    return np.format_float_positional(round(value, digits) + 0.0, trim="-").replace("-", "−")
+    return true_minus(np.format_float_positional(round(value, digits) + 0.0, trim="-"))
 
 
 def _print_row(*cells: str) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from gridlab.data.conditions import UnknownColumn, matching_rows
 from gridlab.data.dataset import Dataset
 from gridlab.data.names import shorten
+from gridlab.data.readable import count
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
 
@@ -71,5 +72,4 @@ def without_like(data: Dataset, trained: Dataset) -> Dataset:
 
 
 def _rows(mask: np.ndarray) -> str:
-    count = np.count_nonzero(mask)
-    return "1 row" if count == 1 else f"{count:,} rows"
+    return count(int(mask.sum()), "row")

@@ -9,6 +9,15 @@ _MOST_DECIMALS = 8
 _LARGEST = 1e15  # past it a float no longer holds every whole number
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def true_minus(text: str) -> str:
+    """Numbers with a minus sign in place of the hyphen."""
+    return text.replace("-", "−")
+
+
 def rounded(value: float, spread: float, digits: int = 2) -> str:
     """`value` to the decimal that gives its column's `spread` so many digits."""
     if not math.isfinite(value):
@@ -22,7 +31,7 @@ def rounded(value: float, spread: float, digits: int = 2) -> str:
         text = f"{value:.{decimals}f}"
     else:
         text = f"{value:,.{decimals}f}"
-    return text.replace("-", "−")
+    return true_minus(text)
 
 
 def percent(share: float) -> str:
@@ -34,6 +43,11 @@ def percent(share: float) -> str:
     if 0.999 < share < 1:
         return ">99.9%"
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def percent_in_words(share: float) -> str:
+    """The same, for use within a sentence."""
+    return percent(share).replace("<", "under ").replace(">", "over ")
 
 
 def cell_text(cell: Any) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.data.readable import count
 from gridlab.errors import GridlabError
 from gridlab.kernels.nearest import nearest_units
 from gridlab.measures.clustering.groups import Crossing, group_sizes
@@ -90,7 +91,7 @@ class Segmentation:
         """What kind of segments these are, in a sentence."""
         if not self.by_hand:
             return self.clusters.text
-        return f"{self.count} segment{'' if self.count == 1 else 's'}, shaped by hand."
+        return f"{count(self.count, 'segment')}, shaped by hand."
 
     def units_of(self, numbers: Collection[int]) -> np.ndarray:
         return np.flatnonzero(np.isin(self.clusters.of_units, list(numbers)))

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from gridlab.data.readable import count, true_minus
 from gridlab.lab.lattice_comparison import Candidate
 from gridlab.lab.lattice_recommendation import recommend
 from gridlab.lab.sweep_results import Sweep, Trial, by_label, mean_and_deviation
 from gridlab.measures.catalogue import Measure
-from gridlab.measures.verdict import count
 from gridlab.training.methods import METHODS
 
 _NAMED = 5  # trade-offs that a sentence lists
@@ -34,7 +34,7 @@ def spread(measure: Measure[Any], trials: Sequence[Trial]) -> str:
     factor, sign = (100, "%") if measure.format.endswith("%") else (1, "")
     places = max(1 - math.floor(math.log10(factor * deviation)), 0)
     text = f"{factor * mean:,.{places}f} ± {factor * deviation:,.{places}f}{sign}"
-    return text.replace("-", "−")
+    return true_minus(text)
 
 
 def grades(trials: Sequence[Trial]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from gridlab.data.readable import true_minus
 from gridlab.measures.product import EXACT_UNITS
 from gridlab.measures.topography import Topography
 
@@ -28,7 +29,7 @@ class Measure(Generic[Subject]):
         return self.format == ",.0f"
 
     def text(self, value: float) -> str:
-        return "undefined" if math.isnan(value) else format(value, self.format).replace("-", "−")
+        return "undefined" if math.isnan(value) else true_minus(format(value, self.format))
 
 
 _DECLARED: tuple[Measure[Topography], ...] = (

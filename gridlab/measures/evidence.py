@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.data.components import spread_sample
+from gridlab.data.readable import count
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys, pair_keys
 from gridlab.measures.links import Links, Placement
@@ -42,6 +43,11 @@ class Evidence:
     @property
     def sparse(self) -> bool:
         return self.distinct_rows < ROWS_A_UNIT * self.units
+
+    @property
+    def witnesses_text(self) -> str:
+        noun = "distinct row" if self.distinct_rows < self.linking_rows else "row"
+        return count(self.distinct_rows, noun)
 
     @property
     def enough_data(self) -> bool:

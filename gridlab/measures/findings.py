@@ -1,7 +1,7 @@
 """What the rows behind Φ can and cannot tell, in words: the details of a verdict."""
 
+from gridlab.data.readable import count, percent_in_words
 from gridlab.measures.evidence import ROWS_A_UNIT, Evidence
-from gridlab.measures.verdict import count, percent
 
 
 def findings(e: Evidence, finite: bool) -> list[str]:
@@ -19,7 +19,7 @@ def findings(e: Evidence, finite: bool) -> list[str]:
 def _folds(e: Evidence) -> list[str]:
     if not e.folds:
         return []
-    share = percent(e.fold_rows / e.linking_rows)
+    share = percent_in_words(e.fold_rows / e.linking_rows)
     return [
         f"The largest fold spans {e.longest_fold:,} units. In all, {e.fold_rows:,} of the "
         f"{e.linking_rows:,} rows measured ({share}) fall on {count(e.folds, 'fold')}."
@@ -40,7 +40,7 @@ def _tears(e: Evidence) -> list[str]:
         return [f"{_unwitnessed(e)}, which sampling does not explain."]
     if e.enough_data:
         return []
-    rows = count(e.distinct_rows, "distinct row" if e.distinct_rows < e.linking_rows else "row")
+    rows = e.witnesses_text
     hidden = "The folds are real, but others may be hidden." if e.folds else "Folds may be hidden."
     if not e.unwitnessed:
         return [f"No fold or tear shows, but {rows} are under {ROWS_A_UNIT} a unit.", hidden]

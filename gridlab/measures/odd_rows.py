@@ -7,7 +7,7 @@ import numpy as np
 from gridlab.data.blocks import row_blocks
 from gridlab.data.components import spread_indices
 from gridlab.data.names import shorten
-from gridlab.data.readable import cell_text, rounded
+from gridlab.data.readable import cell_text, rounded, true_minus
 from gridlab.maps.map import Map
 from gridlab.measures.links import Placement
 from gridlab.measures.u_matrix import connection_lengths
@@ -87,7 +87,7 @@ def why_odd(map: Map, row: np.ndarray, unit: int, features: list[str]) -> str:
             value, usual = row[feature], map.weights[unit, feature]
             gap = abs(float(value) - usual)
             own = (
-                cell_text(value).replace("-", "−")
+                true_minus(cell_text(value))
                 if value % 1 == 0 and abs(value) < 10_000
                 else rounded(value, gap)
             )

@@ -3,6 +3,7 @@
 from enum import Enum
 from typing import TYPE_CHECKING
 
+from gridlab.data.readable import count, percent_in_words
 from gridlab.maps.lattice import Regular
 from gridlab.measures.defects import lattice_dimension
 from gridlab.measures.grade import Cause, Grade, has_little_structure
@@ -77,16 +78,6 @@ _SENTENCES = {
 }
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    if share >= 0.1:
-        return f"{share:.0%}"
-    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
-
-
 def sentence(t: "Topography") -> str:
     """Why the map has its grade. It follows the grade and a colon."""
     diagnosis, e = t.diagnosis, t.evidence
@@ -95,9 +86,9 @@ def sentence(t: "Topography") -> str:
     shares = vars(diagnosis.defects) if diagnosis.defects else {}
     axes = lattice_dimension(t.map.lattice)
     text = _SENTENCES[diagnosis.cause].format(
-        **{name: percent(share) for name, share in shares.items()},
+        **{name: percent_in_words(share) for name, share in shares.items()},
         blemishes=_blemishes(t),
-        rows=count(e.distinct_rows, "distinct row" if e.distinct_rows < e.linking_rows else "row"),
+        rows=e.witnesses_text,
         units=e.units,
         parts=e.parts,
         data_axes=diagnosis.data_axes,

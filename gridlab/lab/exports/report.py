@@ -10,7 +10,7 @@ import numpy as np
 from gridlab.data.dataset import Dataset
 from gridlab.data.labels import label_kinds
 from gridlab.data.names import shorten
-from gridlab.data.readable import cell_text, percent, rounded
+from gridlab.data.readable import cell_text, count, percent, rounded
 from gridlab.errors import GridlabError
 from gridlab.lab.colour_scale import deviation_tint
 from gridlab.lab.colours import category_colours
@@ -28,7 +28,6 @@ from gridlab.measures.clustering.groups import group_sizes
 from gridlab.measures.clustering.profiles import Profile
 from gridlab.measures.odd_rows import why_odd
 from gridlab.measures.u_matrix import u_matrix
-from gridlab.measures.verdict import count
 from gridlab.progress import report
 from gridlab.version import __version__
 

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt
 
+from gridlab.data.readable import count
 from gridlab.kernels.graphs import path_lengths
 from gridlab.maps.lattice import Grid, Lattice
 from gridlab.maps.pairs import pair_keys, unique_pairs
-from gridlab.measures.verdict import count
 from gridlab.training.igg import growth
 from gridlab.training.training_set import TrainingSet
 

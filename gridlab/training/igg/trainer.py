@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 from pydantic import NonNegativeInt
 
+from gridlab.data.readable import count
 from gridlab.kernels.graphs import within_steps
 from gridlab.kernels.online import REACH_IN_SIGMAS, Neighbourhood
 from gridlab.maps.lattice import Grid, Lattice
 from gridlab.maps.shapes import default_units
 from gridlab.measures.catalogue import Measure
-from gridlab.measures.verdict import count
 from gridlab.training.igg import automatic, growth, laying_out
 from gridlab.training.igg.atlas import Atlas, Layout
 from gridlab.training.igg.automatic import Coverage

@@ -28,12 +28,12 @@ from gridlab.data.names import shorten
 from gridlab.data.options import ReadOptions
 from gridlab.data.preparation import Preparation
 from gridlab.data.read import LAYOUT_OPTIONS, is_array, is_image, is_text
+from gridlab.data.readable import count
 from gridlab.data.readers.cells import natural_key
 from gridlab.data.readers.preview import column_options
 from gridlab.data.scaling import ScalingMethod
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
-from gridlab.measures.verdict import count
 from gridlab.ui.background import Background
 from gridlab.ui.dialogs.preview.buttons import LineButtons, button
 from gridlab.ui.dialogs.preview.columns import (

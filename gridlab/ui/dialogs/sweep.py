@@ -13,6 +13,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from gridlab.data.readable import count
 from gridlab.errors import GridlabError
 from gridlab.lab.lattice_comparison import MOST_ROWS
 from gridlab.lab.run import Run
@@ -20,7 +21,6 @@ from gridlab.lab.sweep import Plan
 from gridlab.lab.sweep_results import Sweep, Trial, fingerprint
 from gridlab.lab.sweep_summary import compares_lattices, conclusion, settings_used, subject
 from gridlab.measures.catalogue import ALL_MEASURES, MEASURES
-from gridlab.measures.verdict import count
 from gridlab.ui.background import Background
 from gridlab.ui.dialogs.sweep_form import LATTICES, SweepForm
 from gridlab.ui.dialogs.sweep_plots import CURVES, MeasurePlot, TradeOffPlot

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QTransform
 from PyQt6.QtWidgets import QToolTip
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 
+from gridlab.data.readable import true_minus
 from gridlab.lab.sweep_results import (
     Sweep,
     Trial,
@@ -166,7 +167,7 @@ class MeasurePlot(_RunsPlot):
         self.setLabel("bottom", "k: tears to the left of 0, folds to the right")
         steps = np.array([1, 3, 10, 30, 100, 300, 1000, 3000])
         ks = np.concatenate([-steps, [0], steps])
-        self.getAxis("bottom").fixed = {float(_stretched(k)): f"{k}".replace("-", "−") for k in ks}
+        self.getAxis("bottom").fixed = {float(_stretched(k)): true_minus(f"{k}") for k in ks}
         for number, (label, trials) in enumerate(by_label(sweep.trials).items()):
             self._series[label] = np.empty((0, 3))
             for trial in trials:

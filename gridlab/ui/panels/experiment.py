@@ -11,9 +11,9 @@ from gridlab.data.distributions import DISTRIBUTIONS, OWN
 from gridlab.data.draw import Draw
 from gridlab.data.examples import EXAMPLES
 from gridlab.data.names import shorten
+from gridlab.data.readable import count
 from gridlab.data.scaling import default_scaling
 from gridlab.lab.experiment import Experiment
-from gridlab.measures.verdict import count
 from gridlab.settings import Settings, marked
 from gridlab.training.methods import METHODS
 from gridlab.training.settings import TrainingSettings

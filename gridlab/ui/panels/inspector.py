@@ -5,7 +5,7 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from gridlab.data.names import shorten
-from gridlab.measures.verdict import count
+from gridlab.data.readable import count
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.pane import Pane

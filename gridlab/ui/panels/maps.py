@@ -8,7 +8,6 @@ from PyQt6.QtWidgets import QScrollArea, QSlider
 
 from gridlab.lab.edits import Edit, paintable
 from gridlab.lab.grid_geometry import grid_geometry
-from gridlab.maps.shapes import format_shape
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
 from gridlab.ui.panels.pane import Pane, SideBySide
@@ -50,14 +49,6 @@ def show_pair(
             view.show_frame(frame)
 
 
-def _setting_text(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, tuple):
-        return format_shape(value)
-    return "auto" if value is None else str(value)
-
-
 def _show_runs(views: Sequence[MapView | PictureView], display: Display) -> None:
     frames, names = (display.frame, display.rival), ["", ""]
     if display.rival:
@@ -65,7 +56,7 @@ def _show_runs(views: Sequence[MapView | PictureView], display: Display) -> None
         first, second = (frame.experiment.titled() for frame in pair)
         differing = [key for key in first if first[key] != second.get(key)][:2]
         for index, (frame, settings) in enumerate(zip(pair, (first, second), strict=True)):
-            told = ", ".join(f"{key}: {_setting_text(settings.get(key))}" for key in differing)
+            told = ", ".join(f"{key}: {settings.get(key, 'auto')}" for key in differing)
             alike = pair[0].title == pair[1].title and told
             title = frame.title
             if pair[0].data.name == pair[1].data.name:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PyQt6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from gridlab.data.names import shorten
+from gridlab.data.readable import true_minus
 from gridlab.lab.segmentation import Segmentation
 from gridlab.ui.messages import plain_label
 from gridlab.ui.panels.controls import Button
@@ -95,7 +96,7 @@ class SegmentList(QWidget):
         if len(chosen) == 1 and (traits := report.profile.apart(chosen[0])):
             return "   ".join(trait.replace(" ", "\N{NO-BREAK SPACE}") for trait in traits)
         if segmentation.count > 1 and label and label.adjusted_rand is not None:
-            index = f"{label.adjusted_rand:z.2f}".replace("-", "−")
+            index = true_minus(f"{label.adjusted_rand:z.2f}")
             return f"{segmentation.text} Adjusted Rand index {index}."
         return segmentation.text
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PyQt6.QtGui import QColor
 
-from gridlab.data.readable import percent
+from gridlab.data.readable import percent, true_minus
 from gridlab.lab.colour_scale import deviation_tint
 from gridlab.lab.colours import category_colours
 from gridlab.ui.panels.tables import Cell, TableView
@@ -64,7 +64,7 @@ def profile_segments(table: TableView, report: ClusterReport) -> None:
         if number < 0:
             return Cell(profile.text(feature, profile.overall[feature]), profile.overall[feature])
         mean, deviation = profile.means[number, feature], profile.deviations[number, feature]
-        tip = f"{deviation:+.1f} standard deviations from the mean of all rows".replace("-", "−")
+        tip = true_minus(f"{deviation:+.1f} standard deviations from the mean of all rows")
         return Cell(profile.text(feature, mean), mean, QColor(*deviation_tint(deviation)), tip)
 
     lines = 1 + len(profile.features) + len(labels)

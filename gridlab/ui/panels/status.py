@@ -5,8 +5,8 @@ from typing import Any
 
 from PyQt6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
+from gridlab.data.readable import count
 from gridlab.maps.lattice import Grid
-from gridlab.measures.verdict import count
 from gridlab.training.state import Phase, State
 from gridlab.ui.messages import plain_label
 from gridlab.ui.panels.controls import Button

@@ -3,11 +3,11 @@
 import html
 from typing import NamedTuple
 
+from gridlab.data.readable import percent_in_words
 from gridlab.measures.catalogue import MEASURES, Figures, figures_of
 from gridlab.measures.grade import Grade, is_preserved
 from gridlab.measures.phi import Phi
 from gridlab.measures.topography import Topography
-from gridlab.measures.verdict import percent
 from gridlab.ui.theme import ink
 from gridlab.workbench.display.measured import Measured
 
@@ -63,7 +63,9 @@ def _so_far(measured: Topography) -> str:
     e = measured.evidence
     if is_preserved(measured):
         return "no fold and no tear."
-    folds = f"{percent(e.fold_rows / e.linking_rows)} of the rows" if e.fold_rows else "no rows"
+    folds = "no rows"
+    if e.fold_rows:
+        folds = f"{percent_in_words(e.fold_rows / e.linking_rows)} of the rows"
     return f"{folds} lie on folds, and {e.unwitnessed:,} of the connections have no row."
 
 

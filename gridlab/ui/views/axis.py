@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PyQt6.QtCore import QLineF, QPointF, QRectF
 from PyQt6.QtGui import QFont, QFontMetricsF, QPainter
 
+from gridlab.data.readable import true_minus
 from gridlab.ui.views.painting import unclip
 
 _TICK = 5  # pixels, inward
@@ -25,7 +26,7 @@ def ticks(low: float, high: float, most: float, whole: bool = False) -> dict[flo
     plain = 1e-4 < size < 1e15 and -10 < place < 5
     form = f".{max(-place, 0)}f" if plain else f".{math.floor(math.log10(size)) - place + 1}g"
     texts = {k * step: format(k * step, form) for k in range(first, last + 1)}
-    return {at: re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "−") for at, text in texts.items()}
+    return {at: true_minus(re.sub(r"e\+?(-?)0?", r"e\1", text)) for at, text in texts.items()}
 
 
 class Axis(pg.AxisItem):

@@ -7,6 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetrics, QPainter
 
+from gridlab.data.readable import true_minus
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import image_of, packed, viridis
 from gridlab.workbench.display.colouring import Colouring
@@ -33,7 +34,7 @@ def number(value: float, span: float = 0) -> str:
         return "0"
     digits = 3 + int(np.clip(np.log10(abs(value) / span), 0, 12)) if span > 0 else 3
     text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
-    return text.replace("-", "−")
+    return true_minus(text)
 
 
 def limit_texts(values: np.ndarray, limits: tuple[float, float]) -> tuple[str, str]:

@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen
 
-from gridlab.measures.verdict import count
+from gridlab.data.readable import count
 from gridlab.ui.theme import ink
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.legend import number

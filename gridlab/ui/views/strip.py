@@ -8,8 +8,8 @@ from PyQt6.QtCore import QRectF, QSizeF, Qt
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
+from gridlab.data.readable import count
 from gridlab.lab.grid_geometry import grid_geometry
-from gridlab.measures.verdict import count
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.grid_view import GridView
 from gridlab.ui.views.input_view import InputView

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.data.names import shorten
+from gridlab.data.readable import true_minus
 from gridlab.data.warps import ColumnWarp
 
 Ticks = dict[float, str]
@@ -49,6 +50,6 @@ def curve_ticks(column: ColumnWarp, low: float, high: float) -> Ticks:
         for value in (0.0, *plain, *rounded):
             at = float(column.curved(np.array([value]))[0])
             if abs(at - place) < 0.35 * step and (value or column.curve != "log" or column.shift):
-                ticks[at] = f"{value:.15g}".replace("-", "−")
+                ticks[at] = true_minus(f"{value:.15g}")
                 break
     return ticks

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridlab.data.readable import count
 from gridlab.kernels.nearest import nearest_units
 from gridlab.kernels.order import sample_order
 from gridlab.lab.run import Run
 from gridlab.maps.lattice import Grid
 from gridlab.maps.pairs import pair_keys
-from gridlab.measures.verdict import count
 from gridlab.training.igg import growth
 from gridlab.training.state import Events, State
 

@@ -5,8 +5,8 @@ from typing import Any
 from PyQt6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from gridlab.data.preparation import Curve
+from gridlab.data.readable import count
 from gridlab.data.readers.roles import Role
-from gridlab.measures.verdict import count
 from gridlab.ui.dialogs.preview.columns import ColumnsModel
 
 _ROLE_TIPS: dict[Role, str] = {

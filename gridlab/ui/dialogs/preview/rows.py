@@ -15,7 +15,7 @@ from PyQt6.QtWidgets import (
 
 from gridlab.data.options import ReadOptions
 from gridlab.data.preparation import Normalisation, Preparation
-from gridlab.measures.verdict import count
+from gridlab.data.readable import count
 from gridlab.ui.messages import tooltip
 
 

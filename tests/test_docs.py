@@ -41,9 +41,10 @@ def write_table(name, features):
 @pytest.mark.parametrize("page", [page for page in TEXTS if any(examples(page))])
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    write_table("penguins.csv", ["bill", "flipper", "mass"])
-    write_table("speech.csv", [f"mel{band}" for band in range(1, 20)])
-    assert main(["train", "penguins.csv", "--som", "4x4", "-o", "run.gridlab"]) == 0
+    if page != "README.md":  # its examples need nothing but a clone
+        write_table("penguins.csv", ["bill", "flipper", "mass"])
+        write_table("speech.csv", [f"mel{band}" for band in range(1, 20)])
+        assert main(["train", "penguins.csv", "--som", "4x4", "-o", "run.gridlab"]) == 0
     names = {}
     exec("import gridlab", names)
     for example in examples(page):

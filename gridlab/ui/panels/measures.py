@@ -63,6 +63,8 @@ class PhiReport(QWidget):
         markups, maps = [], []
         for frame, name in zip(frames, "AB" if two else [""], strict=True):
             measured = None if frame.untrained else frame.measured
+            if measured and frame.state.progress and not measured.measurement.state.progress:
+                measured = None  # of the start, which has no verdict worked out
             maps.append(measured.measurement.topography if measured else None)
             if frame.untrained:
                 markups.append(verdict.untrained_markup(name))

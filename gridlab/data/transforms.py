@@ -38,5 +38,5 @@ class Transform:
         warped = self.warp(np.atleast_2d(values), "held").reshape(values.shape)
         return self.scaled(warped).astype(np.float32)
 
-    def outward(self, weights: np.ndarray) -> np.ndarray:
-        return self.unwarp(self.unscaled(weights))
+    def outward(self, weights: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
+        return self.warping.backward(self.unscaled(weights), like)

@@ -118,8 +118,16 @@ class RowWarp:
         scaled, lengths, _ = self.measure(values)
         return scaled / np.where(lengths > 0, lengths, np.inf)
 
-    def backward(self, warped: np.ndarray) -> np.ndarray:
-        return (warped * self.length + self.level) * self.scale + self.centre
+    def backward(self, warped: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
+        """At the usual length and level, or at those that match the values that `like` has."""
+        if like is None:
+            return (warped * self.length + self.level) * self.scale + self.centre
+        _, lengths, levels = self.measure(like)
+        _, own_lengths, own_levels = self.measure(
+            np.where(np.isnan(like), np.nan, warped * self.scale + self.centre)
+        )
+        gains = lengths / np.where(own_lengths > 0, own_lengths, np.inf)
+        return ((warped - own_levels) * gains + levels) * self.scale + self.centre
 
 
 @dataclass(frozen=True)
@@ -164,7 +172,7 @@ class Warp:
         in_chunks(fill, len(values), _ROWS_AT_ONCE)
         return warped
 
-    def _block(self, values: np.ndarray, far: Far, dtype: np.dtype) -> np.ndarray:
+    def _by_column(self, values: np.ndarray, far: Far, dtype: np.dtype) -> np.ndarray:
         block = values.astype(dtype)
         for column in self._steps:
             block[:, column.feature] = column.forward(values[:, column.feature])
@@ -173,15 +181,22 @@ class Warp:
             if far == "placed":
                 outliers[(outliers | np.isnan(block)).all(axis=1)] = False
             block[outliers] = np.nan
+        return block
+
+    def _block(self, values: np.ndarray, far: Far, dtype: np.dtype) -> np.ndarray:
+        block = self._by_column(values, far, dtype)
         if self.rows:
             block = self.rows.forward(block)
         # An infinity stays, so that the kernels refuse it and name its place.
         return np.where(np.isinf(values), values, block)
 
-    def backward(self, warped: np.ndarray) -> np.ndarray:
+    def backward(self, warped: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
+        """Normalised rows come back at the sizes of the rows `like`, if those are given."""
         if self.keeps_units:
             return warped
-        values = self.rows.backward(warped) if self.rows else warped.astype(float)
+        if self.rows and like is not None:
+            like = self._by_column(like, "placed", np.dtype(float))
+        values = self.rows.backward(warped, like) if self.rows else warped.astype(float)
         for column in self._steps:
             values[..., column.feature] = column.backward(values[..., column.feature])
         return values

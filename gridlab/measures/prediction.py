@@ -148,7 +148,8 @@ def impute(map: Map, X: Any) -> np.ndarray:
         rows = wanting[block]
         blends = _rebuilt(_scaled(map, values[rows]), weights, grain)
         blends = np.clip(blends, weights.min(axis=0), weights.max(axis=0))
-        values[rows] = np.where(missing[rows], map.transform.outward(blends), values[rows])
+        filled = map.transform.outward(blends, like=values[rows])
+        values[rows] = np.where(missing[rows], filled, values[rows])
     return values
 
 

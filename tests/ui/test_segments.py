@@ -248,3 +248,17 @@ def test_each_run_of_a_pair_has_its_own_segments(analyst, pane, tmp_path):
     analyst.click(inspector.export)
     analyst.give_path(tmp_path / "b.csv")
     assert set(pd.read_csv(tmp_path / "b.csv").cluster_name) == {"Only in B"}
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_placed_row_stands_at_its_own_label_on_a_label_axis(analyst, tmp_path, labelled):
+    new = customers(2 * len(analyst.frame.data.values), seed=1)
+    analyst.window.state.choose(axes=("feature:visits", "label:target"))
+    analyst.press("Place a File on the Map")
+    analyst.give_path(saved(new if labelled else new.drop(columns="target"), tmp_path / "new.csv"))
+    points = analyst.frame.placed.points
+    assert np.allclose(points[:, 0], new.visits)
+    if labelled:
+        assert np.array_equal(points[:, 1], new.target)
+    else:
+        assert np.isnan(points[:, 1]).all()

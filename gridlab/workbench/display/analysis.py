@@ -55,7 +55,7 @@ class PlacedRows:
         sizes = group_sizes(segmentation.clusters.of_rows(placed.nearest), segmentation.count)
         drawn = spread_indices(len(placed.errors), _DRAWN_PLACED_ROWS)
         hits = group_sizes(placed.winners, len(placed.map.weights))
-        projection = replace(projection, data=placed.data)
+        projection = projection.for_file(placed.data)
         return cls(placed, sizes, hits, projection, drawn, projection.of_rows(drawn))
 
 

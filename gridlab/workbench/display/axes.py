@@ -25,13 +25,19 @@ class LabelAxis(NamedTuple):
     ticks: Ticks | None  # the categories' names; None for numbers
 
     @classmethod
-    def of(cls, cells: np.ndarray, axis: int) -> "LabelAxis":
-        """Numbers stand for themselves. Each text has a band, in which its rows are spread out."""
+    def of(cls, cells: np.ndarray, axis: int, like: np.ndarray | None = None) -> "LabelAxis":
+        """Numbers stand for themselves. Each text has a band, in which its rows are spread out.
+
+        With `like`, the axis is that of those cells, and a cell that is not on it has no place.
+        """
+        like = cells if like is None else like
+        if (cells.dtype.kind in "biuf") != (like.dtype.kind in "biuf"):
+            return cls(np.full(len(cells), np.nan), None)
         if cells.dtype.kind in "biuf":
             return cls(np.where(np.isfinite(cells), cells, np.nan), None)
-        texts = sorted(set(cells) - {""}, key=str)
-        codes = {"": np.nan} | {text: code for code, text in enumerate(texts)}
-        places = np.fromiter(map(codes.__getitem__, cells), float, len(cells))
+        texts = sorted(set(like) - {""}, key=str)
+        codes = {text: code for code, text in enumerate(texts)}
+        places = np.fromiter((codes.get(cell, np.nan) for cell in cells), float, len(cells))
         places += 0.7 * (scattered(np.arange(len(cells)), axis) - 0.5)
         step = 1 if len(texts) <= _NAMED_CATEGORIES else len(texts) // 3
         named = range(0, len(texts), step)

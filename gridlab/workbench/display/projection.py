@@ -1,6 +1,6 @@
 """The input space as two or three axes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -87,6 +87,15 @@ class Projection:
                 span = np.fmax.reduce(label.places) - np.fmin.reduce(label.places)
                 units[axis] = span / 4 if span > 0 else 1
         return cls(data, axes, tuple(titles), transform, matrix, offset, units, labels)
+
+    def for_file(self, data: Dataset) -> "Projection":
+        """The same axes for another file's rows, which have labels of their own, or none."""
+        labels = {}
+        for axis in self.labels:
+            name = self.axes[axis].removeprefix("label:")
+            cells = data.labels.get(name, np.full(len(data.values), np.nan))
+            labels[axis] = LabelAxis.of(cells, axis, like=self.data.labels[name])
+        return replace(self, data=data, labels=labels)
 
     @property
     def whole(self) -> bool:

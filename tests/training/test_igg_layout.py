@@ -66,6 +66,16 @@ def test_a_sheet_that_the_clustering_splits_is_joined_unless_it_has_a_gap(gap, u
     assert parting._unbroken(Landmarks.of(values, rng), sides).tolist() == unbroken
 
 
+@pytest.mark.parametrize("gap, joins", [(0, range(4, 8)), (0.5, [0])])
+def test_slices_of_a_solid_are_joined_unless_they_have_gaps(gap, joins):
+    rng = np.random.default_rng(0)
+    values = rng.random((3000, 4))
+    slices = (8 * values[:, 0]).astype(int)
+    values[:, 0] += gap * slices
+    joined = parting._interlocked(Landmarks.of(values, rng), slices)
+    assert len(joined) in joins
+
+
 @pytest.mark.parametrize("name", ["sphere", "torus", "tube", "ring"])
 def test_a_closed_surface_gets_one_seam_and_a_ring_none(name):
     run = Run.start(generate(name), Experiment(training=IggSettings(max_units=150)))

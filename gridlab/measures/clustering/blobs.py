@@ -112,7 +112,8 @@ def _dip(points: np.ndarray, labels: np.ndarray, pairs: Pairs, pair: int) -> flo
 
 def _is_field(points: np.ndarray, labels: np.ndarray) -> bool:
     """Whether these are blobs that touch: most borders dip, though none need prove it alone."""
-    if labels.max() < 2:
+    # Along many axes, a fit finds dips in any lumpy continuum that has the rows for many pieces.
+    if labels.max() < 2 or (points.shape[1] > _FEW_AXES and len(points) > _FEW_ROWS):
         return False
     pairs = Pairs.of(points, labels)
     neighbours = pairs.neighbours()

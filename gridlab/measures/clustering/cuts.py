@@ -10,7 +10,7 @@ from gridlab.kernels.nearest import nearest_units
 _ROUNDS = 50
 _MOST_STARTS, _MOST_CENTRES = 16, 96  # the latter over all the starts, which bounds the time
 _LEAST_SHARE = 0.1  # of an even share of the rows. A few outliers are clean, but no segment
-_CLEAN = 2.0  # a share of the links severed weighs as much as twice that share of the best gain
+_NEARLY = 0.98  # of the most spread that any start explains
 
 
 def spread(points: np.ndarray) -> float:
@@ -69,7 +69,7 @@ def cleanest(points: np.ndarray, labels: np.ndarray, links: np.ndarray) -> np.nd
     found = [each for each in found if np.bincount(each).min() >= least] or found[:1]
     gains = spread(points) - np.array([_left(points, each) for each in found])
     severed = [np.sum(each[links[:, 0]] != each[links[:, 1]]) for each in found]
-    return found[np.argmax(gains / gains.max() - _CLEAN * np.array(severed) / max(len(links), 1))]
+    return found[np.argmin(np.where(gains >= _NEARLY * gains.max(), severed, np.inf))]
 
 
 class Halves(NamedTuple):

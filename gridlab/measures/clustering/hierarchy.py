@@ -15,6 +15,7 @@ from gridlab.kernels.valleys import closeness, squared_distances
 from gridlab.measures.clustering.blobs import blob_splits, hinted_split
 from gridlab.measures.clustering.cuts import Cuts
 from gridlab.measures.clustering.fisher import Split
+from gridlab.measures.clustering.mixture import LEAST_ROWS
 from gridlab.measures.clustering.neighbours import nearest_rows
 from gridlab.measures.clustering.sample import Sample
 from gridlab.measures.clustering.straight import straight_valley
@@ -119,9 +120,11 @@ class Hierarchy:
             finer = self._by_valleys(count + 1)
             sides = [finer == finer[self.basins == basin][0] for basin in merge]
             host, other = (np.bincount(labels[side]).argmax() for side in sides)
-            if host == other:  # or else the blobs have parted them already
-                hints.append(np.flatnonzero(min(sides, key=np.sum) & (labels == host)))
-                labels[hints[-1]] = labels.max() + 1
+            leaving = np.flatnonzero(min(sides, key=np.sum) & (labels == host))
+            # The blobs may have parted the two already, and a few outliers are no segment.
+            if host == other and len(leaving) >= LEAST_ROWS:
+                hints.append(leaving)
+                labels[leaving] = labels.max() + 1
         blobs = [hinted_split(self.sample.dithered, rows) for rows in _members(labels)]
         return hints + _surest_first(each for each in blobs if each)
 

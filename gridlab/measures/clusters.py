@@ -143,6 +143,9 @@ class ClusterTree:
             labels, owners = self._segments(labels)
         else:
             owners = self.owners(labels)
+        empty = ~np.isin(owners, owners[~self.idle])[self.idle]  # in a cluster of idle units only
+        beside = self.nearest[self.idle_places[0][empty], 0]
+        owners[np.flatnonzero(self.idle)[empty]] = owners[beside]
         make_up(n_clusters, labels, owners, self.nearest[:, 0], self.points)
         return labels, owners
 

@@ -7,7 +7,7 @@ from gridlab.kernels.nearest import nearest_units
 from gridlab.measures.clustering.cuts import Cuts, Halves, best_halves, means
 from gridlab.measures.clustering.mixture import renumbered
 
-_STRAY_UNITS = 2
+_STRAY_UNITS = 1
 
 
 def fitted(points: np.ndarray, labels: np.ndarray, cuts: Cuts, cells: np.ndarray) -> np.ndarray:
@@ -28,7 +28,7 @@ def fitted(points: np.ndarray, labels: np.ndarray, cuts: Cuts, cells: np.ndarray
 def absorb_strays(
     owners: np.ndarray, kin: np.ndarray, connections: np.ndarray, points: np.ndarray
 ) -> None:
-    """Give a unit or two that lie apart from their segment to the likest neighbour's.
+    """Give a unit that lies apart from its segment to the likest neighbour's.
 
     Only segments of the same `kin` trade units, and each keeps its largest patch.
     """

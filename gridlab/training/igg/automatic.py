@@ -61,6 +61,11 @@ class Coverage:
         """Of each sampled row to its unit."""
         return np.linalg.norm(self.sample.points - self.tree.points[self.winners], axis=1)
 
+    @property
+    def misplaced(self) -> float:
+        """The rows whose unit is of another cluster, over as many as may be."""
+        return float(np.mean(self.owners[self.winners] != self.labels) / _MISPLACED)
+
     def need(self, fits: tuple[Fit, ...]) -> tuple[float | None, tuple[Fit, ...]]:
         """What more units are worth, if that can be told yet, and `fits` brought up to date.
 
@@ -76,8 +81,7 @@ class Coverage:
         then = fits[earlier - 1]
         gain = now.rows * (then.error - now.error) / (now.units - then.units)
         worth = gain / spread if (spread := self._spread()) else 0.0
-        misplaced = np.mean(self.owners[self.winners] != self.labels) / _MISPLACED
-        return float(max(worth, misplaced)), (*fits[earlier - 1 :], now)
+        return float(max(worth, self.misplaced)), (*fits[earlier - 1 :], now)
 
     def _spread(self) -> float:
         """The mean squared distance of a row from its cluster's centre."""

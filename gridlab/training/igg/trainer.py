@@ -172,7 +172,12 @@ class IggTrainer(Trainer[IggSettings]):
         """`state` with what the organised grid shows: whether to grow, and to lay it out anew."""
         memory = state.memory
         if memory.laid_out_for == self._sizes(state):
-            return state
+            # Smoothing can draw too few units across a border between clusters, so more may grow.
+            free = not state.settings.max_units and state.lattice.units < self._limit(
+                state.settings
+            )
+            if not free or Coverage.of(self.rows, state.weights).misplaced <= 1:
+                return state
         coverage = Coverage.of(self.rows, state.weights)
         need, fits = coverage.need(memory.fits)
         memory = replace(memory, need=need, fits=fits, laid_out_for=None)

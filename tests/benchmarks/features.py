@@ -1,10 +1,8 @@
 """Each feature and each reader, on a usual table and on ten times its rows."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -12,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from bench import duration, table
+from worker import clock
 from workloads import Workload
 
 import gridlab
@@ -195,14 +194,10 @@ def _formats():
     }
 
 
-def _seconds(call, cpu):
-    def now():
-        children = os.times().children_user + os.times().children_system
-        return time.process_time() + children if cpu else time.perf_counter()
-
-    start = now()
+def _seconds(call):
+    start = clock()
     call()
-    return now() - start
+    return clock() - start
 
 
 @contextmanager
@@ -214,8 +209,8 @@ def _cases():
 
 def features(bench):
     def row(name, job, usual, large):
-        short = min(_seconds(job(usual), bench.options.cpu_time) for _ in range(2))
-        long = _seconds(job(large), bench.options.cpu_time)
+        short = min(_seconds(job(usual)) for _ in range(2))
+        long = _seconds(job(large))
         return [name, duration(short), duration(long), f"{long / short:.1f}×"]
 
     with _cases() as cases:
@@ -227,7 +222,7 @@ def readers(bench):
     def cell(case, name, write, theirs):
         write(case, path := case.path(name))
         times = (
-            min(_seconds(partial(read, path), bench.options.cpu_time) for _ in range(2))
+            min(_seconds(partial(read, path)) for _ in range(2))
             for read in (gridlab.read_data, theirs)
         )
         return ", ".join(map(duration, times))

@@ -71,6 +71,8 @@ def _peer_tasks(workload):
 def _peer_rows(bench, name, workload, held_out, goal, ours):
     """A peer tries until it is as good, or has taken longer than the target asks."""
     for peer, tries in _peer_tasks(workload).items():
+        if workload.side != _SIDES[0] and peer != "faiss":  # the others would take minutes
+            continue
         for effort, task in tries:
             if not (result := bench.race({peer: task}, turns=1)):
                 break

@@ -43,6 +43,7 @@ def chisom_online(workload, epochs):
 def _faiss_search(values, weights, count):
     import faiss
 
+    faiss.cvar.distance_compute_blas_threshold = 20  # or few rows take a far slower way
     index = faiss.IndexFlatL2(weights.shape[1])
     index.add(weights)
     return index.search(values, count)[1]

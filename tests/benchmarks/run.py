@@ -22,7 +22,7 @@ import ratios
 import scaling
 import wide
 from bench import PEERS, Bench
-from worker import cpu_information
+from worker import cpu_information, time_by_cpu
 
 import gridlab
 
@@ -85,7 +85,7 @@ def _options():
     )
     parser.add_argument("--turns", type=int, default=3, help="for each side; its best time counts")
     parser.add_argument(
-        "--cpu-time", action="store_true", help="time `features` and `readers` by the CPU"
+        "--cpu-time", action="store_true", help="one thread and CPU time, for a busy machine"
     )
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
@@ -103,6 +103,8 @@ def _hardware():
 
 def main():
     options = _options()
+    if options.cpu_time:
+        time_by_cpu()
     print(f"{_hardware()}; Python {platform.python_version()}.\n")
     with closing(Bench(options)) as bench:
         for name in options.sections or SECTIONS:

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from bench import duration, figure, met, table
-from worker import Worker, fair_environment
+from worker import Worker, clock, fair_environment
 from workloads import HUGE, WORKLOADS
 
 import gridlab
@@ -50,9 +50,9 @@ def measured_task(workload, traced):
         for name, work in _tasks(workload, values).items():
             if traced:
                 tracemalloc.start()
-            start = time.perf_counter()
+            start = clock()
             work()
-            figures[name] = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
+            figures[name] = clock() - start, tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
         return figures, _peak_resident()
 

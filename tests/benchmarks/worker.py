@@ -13,6 +13,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 _TURN = 0.2  # seconds; a quick call is repeated for this long
+_BY_CPU = "BENCHMARK_CPU_TIME"
+
+
+def time_by_cpu():
+    """For a busy machine: every later process gets one thread, and counts its own time."""
+    threads = (f"{library}_NUM_THREADS" for library in ("NUMBA", "OMP", "OPENBLAS", "MKL"))
+    os.environ.update(dict.fromkeys([_BY_CPU, *threads], "1"))
+
+
+def clock():
+    if _BY_CPU not in os.environ:
+        return time.perf_counter()
+    return time.process_time() + os.times().children_user + os.times().children_system
 
 
 def fair_environment():
@@ -76,9 +89,9 @@ def _serve():
         else:
             times = []
             while sum(times) < _TURN:
-                start = time.perf_counter()
+                start = clock()
                 result = call()
-                times.append(time.perf_counter() - start)
+                times.append(clock() - start)
             answer = min(times), result
         pickle.dump(answer, answers)
         answers.flush()

@@ -5,7 +5,7 @@ from functools import cache, partial
 import numpy as np
 from bench import duration, figure, met, table
 from ours import batch_som
-from workloads import BATCH_EPOCHS, WORKLOADS
+from workloads import BATCH_EPOCHS, WORKLOADS, Workload
 
 import gridlab
 from gridlab.training.som.trainer import SomTrainer
@@ -15,6 +15,8 @@ from gridlab.training.training_set import TrainingSet
 _HEADER = ["workload", "peer", "gridlab", "peer's", "ratio", "target", ""]
 _LEAST_SAMPLES = 200_000
 _GROWN_UNITS = 1000
+# On M itself dbgsom stops at 141 units. Its settings are known to reach 1,000 on these.
+_GROWN_ON = {"S": WORKLOADS["S"], "100,000 × 16": Workload(100_000, 16, 0)}
 _CHECKED_ROWS = 5000
 
 
@@ -70,7 +72,7 @@ def online(bench, uniform=False):
                 yield from _row(f"{name}, {label}", sides, [peer], target, shown, quality)
 
     header = [*_HEADER, "QE, TE", "peer's QE, TE"]
-    table(_title("Online training, samples a second", uniform), header, rows())
+    return _report("Online training, samples a second", header, rows(), uniform)
 
 
 def _start(workload):
@@ -101,7 +103,7 @@ def batch(bench, uniform=False):
                 yield from _row(name, results, peers, 1 if uniform else target, shown, quality)
 
     header = [*_HEADER, "QE, TE", "peer's QE, TE"]
-    table(_title("Batch training, an epoch", uniform), header, rows())
+    return _report("Batch training, an epoch", header, rows(), uniform)
 
 
 def _wrong_pairs(workload, found):
@@ -120,7 +122,7 @@ def nearest(bench, uniform=False):
             yield from _row(name, results, peers, target, quality=partial(_wrong_pairs, workload))
 
     header = [*_HEADER, "wrong pairs", "peer's wrong pairs"]
-    table(_title("The two nearest units", uniform), header, rows())
+    return _report("The two nearest units", header, rows(), uniform)
 
 
 def _against_dbgsom(bench, task, target, uniform):
@@ -134,12 +136,12 @@ def _against_dbgsom(bench, task, target, uniform):
 
 def phi(bench, uniform=False):
     rows = _against_dbgsom(bench, "phi", 20, uniform)
-    table(_title("Φ from data and map", uniform), _HEADER, rows)
+    return _report("Φ from data and map", _HEADER, rows, uniform)
 
 
 def product(bench, uniform=False):
     rows = _against_dbgsom(bench, "product", 2, uniform)
-    table(_title("The topographic product", uniform), _HEADER, rows)
+    return _report("The topographic product", _HEADER, rows, uniform)
 
 
 def _grown(workload, weights):
@@ -149,7 +151,7 @@ def _grown(workload, weights):
 
 def growth(bench):
     def rows():
-        for name, workload in _workloads("SM", False):
+        for name, workload in _GROWN_ON.items():
             given = (workload, _GROWN_UNITS)
             results = bench.race(
                 {"gridlab": ("ours.growth", *given), "dbgsom": ("peers.dbgsom_growth", *given)}
@@ -160,9 +162,16 @@ def growth(bench):
 
 
 def uniform(bench):
-    for section in (online, batch, nearest, phi):
-        section(bench, uniform=True)
+    def least(rows, name):
+        ratios = [float(row[4].rstrip("×")) for row in rows if row[0].startswith(name)]
+        return f"{min(ratios)}×{' **missed**' * (min(ratios) < 1)}" if ratios else ""
+
+    sections = {"online": online, "batch": batch, "two nearest": nearest, "Φ": phi}
+    found = {task: section(bench, uniform=True) for task, section in sections.items()}
+    rows = ([task, *(least(rows, name) for name in "SML")] for task, rows in found.items())
+    table("Uniform data, against the fastest peer", ["task", *"SML"], rows)
 
 
-def _title(title, uniform):
-    return title + ", on uniform data" * uniform
+def _report(title, header, rows, uniform):
+    """Print the table, unless its rows go into the one on uniform data."""
+    return list(rows) if uniform else table(title, header, rows)

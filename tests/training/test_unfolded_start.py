@@ -15,7 +15,7 @@ from gridlab.training.training_set import TrainingSet
 def test_a_swiss_roll_gets_a_long_sheet_that_preserves_it(method, seed):
     values = generate("swiss-roll", 20_000, seed=seed).values
     map = gridlab.SOM(method=method, random_state=seed).fit(values).map_
-    long, short = map.lattice.shape
+    short, long = map.lattice.shape
     assert 3 < long / short < 6
     assert topography(map, generate("swiss-roll", 100_000, seed=9).values).phi(0) == 0
 

@@ -32,8 +32,10 @@ def decided(
     if settings.start != "unfolded":
         return settings, None
     chart = chart_of(rows.values, settings.seed)
-    shape = settings.shape or unfolded_shape(chart, default_units(len(rows.values)))
-    return settings.changed(shape=shape), chart
+    if not settings.shape:
+        long, short = unfolded_shape(chart, default_units(len(rows.values)))
+        settings = settings.changed(shape=(short, long))  # few rows, as suits a wide screen
+    return settings, chart
 
 
 def _long(shape: tuple[int, ...]) -> bool:

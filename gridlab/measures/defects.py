@@ -19,6 +19,7 @@ _LOCAL_STEPS = 2  # a fold is global past this, and past a quarter of a sheet's 
 _LOCAL_ON_A_CHAIN = 4
 _LONG_DETOUR = 3
 _NEAREST_UNITS = 4
+_PROBED_PAIRS = 1 << 22  # so that a large map has fewer
 _PROBED_UNITS = 400
 _WALKED_ROWS, _STEP_ROWS = 1500, 6
 _WAY_ROUND = 4  # times the straight way; half round a circle is 1.6
@@ -76,7 +77,8 @@ def _scattered(map: Map, hits: np.ndarray) -> float:
     live = np.flatnonzero(hits)
     if len(live) <= _NEAREST_UNITS:
         return 0.0
-    probed, weights = spread_sample(live, _PROBED_UNITS), map.scaled_weights
+    probes = min(_PROBED_UNITS, _PROBED_PAIRS // len(live))
+    probed, weights = spread_sample(live, probes), map.scaled_weights
     squares = squared_distances(weights[probed], weights[live])
     squares[probed[:, None] == live] = np.inf
     nearest = live[np.argpartition(squares, _NEAREST_UNITS - 1)[:, :_NEAREST_UNITS]]

@@ -1,8 +1,9 @@
 """How a setting is declared: its range, default and help stand once, for every front end."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
 from gridlab.errors import GridlabError
 
@@ -36,6 +37,14 @@ def marked(model: type[BaseModel], name: str, mark: Literal["fresh", "advanced"]
     return isinstance(extra, dict) and bool(extra[mark])
 
 
+def options_of(field: FieldInfo) -> tuple[str, ...]:
+    """The words that a setting can be, if it is a choice between words."""
+    for kind in (field.annotation, *get_args(field.annotation)):
+        if get_origin(kind) is Literal:
+            return get_args(kind)
+    return ()
+
+
 class Settings(BaseModel):
     """Validated, immutable settings whose errors name the setting."""
 
@@ -47,6 +56,11 @@ class Settings(BaseModel):
             return cls(**values)
         except ValidationError as error:
             raise GridlabError(" ".join(map(cls._explain, error.errors()))) from None
+
+    @classmethod
+    def declared(cls) -> dict[str, FieldInfo]:
+        """The fields that users set, which are those with a title."""
+        return {name: field for name, field in cls.model_fields.items() if field.title}
 
     @classmethod
     def asked(cls, **given: Any) -> Self:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from gridlab.data.components import spread_indices
+from gridlab.data.components import spread_sample
 from gridlab.data.dataset import Dataset
 from gridlab.data.readable import cell_text
 from gridlab.data.readers.roles import named_like_id, named_like_label
@@ -21,7 +21,7 @@ _YES, _NO = {"yes", "y", "true"}, {"no", "n", "false"}
 def label_kind(name: str, cells: np.ndarray) -> LabelKind:
     if cells.dtype.kind in "biuf":
         return _numeric_kind(name, cells[~np.isnan(cells)])
-    texts = [text for text in cells[spread_indices(len(cells), _LOOKED_AT)].tolist() if text != ""]
+    texts = [text for text in spread_sample(cells, _LOOKED_AT).tolist() if text != ""]
     distinct = set(texts)
     if len(distinct) > min(_MOST_CLASSES, max(len(texts) / 2, MOST_CODES)):
         return "id"
@@ -40,7 +40,7 @@ def _numeric_kind(name: str, numbers: np.ndarray) -> LabelKind:
         return "constant"
     if ((numbers == 0) | (numbers == 1)).all():
         return "rate"
-    sample = numbers[spread_indices(len(numbers), _LOOKED_AT)]
+    sample = spread_sample(numbers, _LOOKED_AT)
     distinct = np.unique(sample)
     if (distinct % 1 != 0).any():
         return "mean"

@@ -7,12 +7,19 @@ from pydantic import Field
 
 from gridlab.data.components import spread_sample
 from gridlab.data.dataset import Dataset
+from gridlab.data.transforms import Transform
 from gridlab.errors import GridlabError
 from gridlab.lab.painted import PaintedData
 from gridlab.lab.prepared import PreparedData
 from gridlab.settings import Settings
 
 _PROBES = 25  # rows around which the density of the data is taken
+_FARTHEST = 1e13  # in the training space, where squares must stay within float32
+
+
+def _check_near(values: np.ndarray) -> None:
+    if np.nanmax(np.abs(values)) > _FARTHEST:
+        raise GridlabError("That is too far from the data.")
 
 
 class Retune(Settings):
@@ -35,6 +42,14 @@ class Drag(Settings):
     def __str__(self) -> str:
         return f"unit {self.unit} dragged"
 
+    def applied(self, weights: np.ndarray, transform: Transform) -> np.ndarray:
+        if self.unit >= len(weights) or len(self.to) != weights.shape[1]:
+            raise GridlabError(f"The map has no unit {self.unit} with {len(self.to)} features.")
+        weights = weights.copy()
+        weights[self.unit] = transform.inward(np.array(self.to))
+        _check_near(weights)
+        return weights
+
 
 class Stroke(Settings):
     """A brush stroke over two-feature data: an ellipse of `radii` at each of `dabs`."""
@@ -52,10 +67,12 @@ class Stroke(Settings):
         if not paintable(prepared.data):
             raise GridlabError("Only a table or distribution with two features can be painted.")
         if self.erase:
-            return PaintedData(
-                prepared, np.flatnonzero(self._covers(values, self.dabs)), np.empty((0, 2))
-            )
-        return PaintedData(prepared, np.empty(0, np.int64), self._fill(self._usual_rows(values)))
+            removed, added = np.flatnonzero(self._covers(values, self.dabs)), np.empty((0, 2))
+        else:
+            removed, added = np.empty(0, np.int64), self._fill(self._usual_rows(values))
+        painted = PaintedData(prepared, removed, added)
+        _check_near(painted.rows.values)
+        return painted
 
     def _covers(self, points: np.ndarray, dabs: Any) -> np.ndarray:
         inside = np.zeros(len(points), bool)

@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
+from gridlab.data.dataset import Dataset
 from gridlab.data.preparation import Preparation
-from gridlab.data.scaling import ScalingMethod
+from gridlab.data.scaling import ScalingMethod, default_scaling
 from gridlab.measures.clusters import MOST_CLUSTERS
 from gridlab.settings import Settings, marked, setting
 from gridlab.training.igg_settings import IggSettings
@@ -45,6 +46,9 @@ class Experiment(Settings):
         le=MOST_CLUSTERS,
     )
 
+    def scaling_for(self, data: Dataset) -> ScalingMethod:
+        return self.scaling or default_scaling(data, self.preparation)
+
     def prepares_like(self, other: "Experiment") -> bool:
         return (self.scaling, self.preparation) == (other.scaling, other.preparation)
 
@@ -59,10 +63,7 @@ class Experiment(Settings):
         """Every setting that has an effect, under the name that the window gives it."""
         titled = {"Method": METHODS[self.training.kind].title}
         for group in (self.training, self):
-            fields = type(group).model_fields
-            titled |= {
-                title: group.shown(name)
-                for name in fields
-                if (title := fields[name].title) and group.applies(name)
-            }
+            for name, field in group.declared().items():
+                if group.applies(name):
+                    titled[str(field.title)] = group.shown(name)
         return titled | {"Preparation": str(self.preparation)}

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from gridlab.data.components import spread_indices
+from gridlab.data.components import spread_sample
 from gridlab.data.dataset import Dataset
 from gridlab.data.names import Names
 from gridlab.data.scaling import ScalingMethod, fit_scaling
@@ -92,7 +92,7 @@ def imported_map(
 
 
 def _check_units(file: str, map: Map, data: Dataset) -> None:
-    rows = data.values[spread_indices(len(data.values), _JUDGING_ROWS)]
+    rows = spread_sample(data.values, _JUDGING_ROWS)
     fits = {method: fit_scaling(data, method) for method in get_args(ScalingMethod)}
 
     def error(weights: np.ndarray) -> float:

@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
-import numpy as np
-
 from gridlab.data.dataset import Dataset
-from gridlab.data.scaling import default_scaling
 from gridlab.errors import GridlabError
 from gridlab.lab.edits import Drag, Edit, Retune, Stroke
 from gridlab.lab.experiment import Experiment
@@ -24,13 +21,6 @@ from gridlab.training.trainer import Trainer
 
 Stride = Literal["sample", "phase", "epoch"]
 
-_FARTHEST = 1e13  # in the training space, where squares must stay within float32
-
-
-def _check_near(values: np.ndarray) -> None:
-    if np.nanmax(np.abs(values)) > _FARTHEST:
-        raise GridlabError("That is too far from the data.")
-
 
 class Run:
     """The present is `state`, in `segment`, on the branch that ends in `leaf`."""
@@ -40,7 +30,7 @@ class Run:
         self.timeline = timeline
         self.imported = imported  # a map from elsewhere that stands in for the start
         self.named: Segmentation | None = None  # the clusters that the user named or shaped
-        self.leaf = self.segment = timeline.segments[0]
+        self.leaf = self.segment = timeline.root
         self.state = self.segment.states[0]
         self._undone: list[Segment] = []
         self.least_rows = 0  # a distribution is measured on so many, to match another figure
@@ -66,6 +56,11 @@ class Run:
         return self.prepared.data
 
     @property
+    def original_data(self) -> Dataset:
+        """As the run began, before any painting."""
+        return self.timeline.root.prepared.data
+
+    @property
     def trainer(self) -> Trainer[Any]:
         return METHODS[self.state.settings.kind](self.prepared.rows)
 
@@ -77,7 +72,7 @@ class Run:
     def trained(self) -> Experiment:
         """What the last step was taken under, with automatic values filled in."""
         settings = self.segment.last_trained(self.state).states[0].settings
-        scaling = self.first.scaling or default_scaling(self.data, self.first.preparation)
+        scaling = self.first.scaling_for(self.data)
         return self.first.model_copy(update={"training": settings, "scaling": scaling})
 
     @property
@@ -97,7 +92,7 @@ class Run:
         return self.map_of(self.state)
 
     def map_of(self, state: State[Any]) -> Map:
-        if self.imported and state is self.timeline.segments[0].states[0]:
+        if self.imported and state is self.timeline.root.states[0]:
             return self.imported
         return Map.trained(state.lattice, state.weights, self.prepared.transform)
 
@@ -297,14 +292,12 @@ class Run:
                     raise GridlabError(f"{edit} needs a fresh start.")
                 state = self.trainer.retuned(state, settings)
             case Drag():
-                state = replace(state, weights=self._dragged(edit))
+                state = replace(state, weights=edit.applied(state.weights, prepared.transform))
             case Stroke():
                 prepared = edit.applied(prepared)
-                _check_near(prepared.rows.values)
                 self.prepared.release()
                 # Painted data are no distribution, but they must not be scaled anew for that.
-                scaling = self.first.scaling or default_scaling(self.data, self.first.preparation)
-                self.first = self.first.changed(scaling=scaling)
+                self.first = self.first.changed(scaling=self.first.scaling_for(self.data))
                 state = replace(state, events=Events(grown=state.events.grown))
         if self.segment.archived:
             state = self.trainer.adopted(state)
@@ -312,14 +305,6 @@ class Run:
         self.leaf = Segment(prepared, settings, [state], self.segment, edit)
         self.timeline.segments.append(self.leaf)
         self.segment, self.state, self._undone = self.leaf, state, []
-
-    def _dragged(self, drag: Drag) -> np.ndarray:
-        weights = self.state.weights.copy()
-        if drag.unit >= len(weights) or len(drag.to) != weights.shape[1]:
-            raise GridlabError(f"The map has no unit {drag.unit} with {len(drag.to)} features.")
-        weights[drag.unit] = self.prepared.transform.inward(np.array(drag.to))
-        _check_near(weights)
-        return weights
 
     @property
     def can_undo(self) -> bool:

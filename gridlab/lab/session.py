@@ -93,6 +93,11 @@ class Session:
     def _contents(self) -> session_file.Contents:
         return session_file.Contents(self.run, self.rival, self.snapshots, self.view, self.sweeps)
 
+    @property
+    def open_runs(self) -> list[Run]:
+        """The run in front, and its rival if it has one."""
+        return [self.run, self.rival] if self.rival else [self.run]
+
     def runs(self) -> list[Run]:
         return self._contents.runs()
 
@@ -125,7 +130,7 @@ class Session:
         self.run = run
         if self.rival and not _same_data(self.rival, run):
             self.drop_rival()
-        in_use = [each.prepared for each in (run, self.rival) if each]
+        in_use = [each.prepared for each in self.open_runs]
         for other in set(self.runs()) - {run, self.rival}:
             other.forget_measurement()
         for prepared in self.prepared_sets():
@@ -159,8 +164,9 @@ class Session:
     def _name(self, run: Run) -> str:
         """What sets the run's present map apart from the last snapshot comes first."""
         traits = traits_of(run.segment, run.state, run.experiment)
-        if last := self.snapshots[-1:]:
-            shared = traits_of(last[0].segment, last[0].state, last[0].experiment)
+        if self.snapshots:
+            last = self.snapshots[-1]
+            shared = traits_of(last.segment, last.state, last.experiment)
             traits.sort(key=lambda trait: trait in shared)
         name, taken = ", ".join(traits), {each.name for each in self.snapshots}
         names = chain([name], (f"({number}) {name}" for number in count(2)))
@@ -191,7 +197,7 @@ class Session:
 
 
 def _same_data(one: Run, other: Run) -> bool:
-    first, second = (run.timeline.segments[0].prepared.data for run in (one, other))
+    first, second = one.original_data, other.original_data
     return first is second or one.data is second or other.data is first
 
 

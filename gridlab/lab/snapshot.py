@@ -61,9 +61,9 @@ def traits_of(segment: Segment, state: State[Any], experiment: Experiment) -> li
     settings = segment.last_trained(state).settings
     traits = [method_of(state)]
     for group in (settings, experiment):
-        for name, field in type(group).model_fields.items():
+        for name, field in group.declared().items():
             told = name in ("shape", "lattice", "wrapped")  # by the method's name
-            if field.title and not told and getattr(group, name) != field.default:
+            if not told and getattr(group, name) != field.default:
                 traits.append(f"{field.title} {group.shown(name)}")
     if experiment.preparation.given():
         traits.append(shorten(str(experiment.preparation)))

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from gridlab.data.dataset import Dataset
-from gridlab.data.scaling import default_scaling
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.parallel import side_by_side
@@ -133,10 +132,7 @@ class Plan:
             values = values[np.sort(chosen)]
         scalings = {each.scaling: each for each in self.variants.values()}
         rows = {key: self._training_set(each, values) for key, each in scalings.items()}
-        used = {
-            key: key or default_scaling(self.data, each.preparation)
-            for key, each in scalings.items()
-        }
+        used = {key: each.scaling_for(self.data) for key, each in scalings.items()}
         run = _Runner(self.variants, values, rows, used, self.data.finite, self.details)
         jobs = list(product(range(self.seeds), self.variants))
         yield from side_by_side(run, jobs, portable=values.nbytes <= _PORTABLE_BYTES)

@@ -1,12 +1,13 @@
 """Values worth trying for a setting, so that a sweep needs no typing."""
 
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.sweep import varied
 from gridlab.lab.sweep_results import group_of
 from gridlab.maps.shapes import format_shape
+from gridlab.settings import options_of
 
 _FACTORS = (0.3, 0.5, 0.75, 1, 1.5, 2)
 _SIDE_FACTORS = (0.5, 0.75, 1, 1.5)
@@ -17,11 +18,11 @@ _COUNTS = (3, 10, 30, 100, 300)  # for a count that is left open, or off
 def suggested_values(experiment: Experiment, used: Experiment, name: str) -> str:
     """Every option, or numbers around the one in `used`, where automatic values are filled in."""
     group = group_of(used, name)
-    kind, value = type(group).model_fields[name].annotation, getattr(group, name)
-    options = [each for each in (kind, *get_args(kind)) if get_origin(each) is Literal]
+    field, value = group.declared()[name], getattr(group, name)
+    kind = field.annotation
     values: list[Any]
-    if options:
-        values = list(get_args(options[0]))
+    if options := options_of(field):
+        values = list(options)
     elif kind is bool:
         values = ["no", "yes"]
     elif isinstance(value, tuple):

@@ -112,6 +112,10 @@ class Timeline:
     def starting(cls, root: Segment, epochs: float) -> "Timeline":
         return cls([root], 2.0 ** math.ceil(math.log2(epochs / 100)))
 
+    @property
+    def root(self) -> Segment:
+        return self.segments[0]
+
     def slot(self, state: State[Any]) -> int:
         return int(state.progress / self.spacing)
 
@@ -176,8 +180,7 @@ class Timeline:
         return [
             Branch(number, segment.name)
             for number, segment in enumerate(self.segments)
-            if segment in (present, self.segments[0])
-            or (segment, segment.states[-1].moment) not in forks
+            if segment in (present, self.root) or (segment, segment.states[-1].moment) not in forks
         ]
 
 

@@ -8,6 +8,7 @@ from gridlab.data.components import spread_sample
 from gridlab.data.readable import count
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys, pair_keys
+from gridlab.measures.clustering.groups import group_sizes
 from gridlab.measures.links import Links, Placement
 from gridlab.measures.phi import Phi
 
@@ -81,9 +82,7 @@ def weigh(map: Map, values: np.ndarray, placement: Placement, links: Links, phi:
         rows=len(values),
         linking_rows=int(links.strengths.sum()),
         distinct_rows=distinct,
-        idle_units=int(
-            np.count_nonzero(np.bincount(placement.winners + 1, minlength=units + 1)[1:] == 0)
-        ),
+        idle_units=int(np.count_nonzero(group_sizes(placement.winners, units) == 0)),
         folds=int(folds.sum()),
         fold_rows=int(links.strengths[links.alive][folds].sum()),
         longest_fold=phi.k_plus + 1,

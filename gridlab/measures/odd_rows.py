@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.data.blocks import row_blocks
-from gridlab.data.components import spread_indices
+from gridlab.data.components import spread_sample
 from gridlab.data.names import shorten
 from gridlab.data.readable import cell_text, rounded, true_minus
 from gridlab.maps.map import Map
@@ -29,7 +29,7 @@ class Fences(NamedTuple):
     @classmethod
     def of(cls, map: Map, values: np.ndarray, training: Placement) -> "Fences":
         rows = np.flatnonzero(training.winners[: len(values)] >= 0)
-        rows = rows[spread_indices(len(rows), _FENCE_ROWS)]
+        rows = spread_sample(rows, _FENCE_ROWS)
         peaks = _peaks(map, values, training.winners, rows)
         # Rows that repeat can leave the quantiles at 0, and a step between units is never odd.
         steps = connection_lengths(map)

@@ -52,7 +52,7 @@ def completed_sample(
     that, rows with gaps would lie on the map and flatter it.
     """
     placed = np.flatnonzero(winners >= 0)
-    chosen = placed[spread_indices(len(placed), most)]
+    chosen = spread_sample(placed, most)
     rows, units = map.scaled(values[chosen]), winners[chosen]
     if (gaps := np.isnan(rows)).any():
         fitted = map.scaled_weights[units]

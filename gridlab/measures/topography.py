@@ -13,6 +13,7 @@ from gridlab.errors import GridlabError
 from gridlab.maps.map import Map
 from gridlab.maps.pairs import find_keys, pair_keys
 from gridlab.measures import structure
+from gridlab.measures.clustering.groups import group_sizes
 from gridlab.measures.evidence import Evidence, weigh
 from gridlab.measures.findings import findings
 from gridlab.measures.grade import Diagnosis, diagnose
@@ -132,7 +133,7 @@ class Topography:
     @cached_property
     def hits(self) -> np.ndarray:
         """The rows that each unit wins."""
-        return np.bincount(self.placement.winners + 1, minlength=self.phi.units + 1)[1:]
+        return group_sizes(self.placement.winners, self.phi.units)
 
     @cached_property
     def quantization_error(self) -> float:

@@ -61,7 +61,7 @@ class Filming(QProgressDialog):
         super().__init__("Drawing the frames…", "Cancel", 0, len(frames) + 1, parent)
         self._frames = frames
         self._images: list[QImage] = []
-        state = ViewState(self, choices.model_copy(update={"selected": (), "border": None}))
+        state = ViewState(self, choices.unselected())
         self._views = InputView(state), GridView(state)
         self._stage = SideBySide(*self._views)
         self._stage.setParent(self, Qt.WindowType.Window)

@@ -61,7 +61,7 @@ class Segmenting(QObject):
         """Work on the run of `frame`, unless another has taken its place. `then` gets a result."""
 
         def on_its_run(bench: Workbench) -> Any:
-            runs = filter(None, (bench.session.run, bench.session.rival))
+            runs = bench.session.open_runs
             return next((work(bench, run) for run in runs if run is frame.run), None)
 
         def deliver(result: Any) -> None:
@@ -219,7 +219,7 @@ class Segmenting(QObject):
 
     def remove_placed(self) -> None:
         def remove(bench: Workbench) -> None:
-            for run in filter(None, (bench.session.run, bench.session.rival)):
+            for run in bench.session.open_runs:
                 bench.presenter(run).analysis.placed_file = None
 
         self._worker.submit(remove)

@@ -129,6 +129,6 @@ class Player:
         if run.leaf.parent and not run.imported:
             self.session.replace_run(Run.start(run.prepared, run.experiment))
         else:
-            root = run.timeline.segments[0]
+            root = run.timeline.root
             run.go_to(root, root.states[0])
         self.align()

@@ -42,7 +42,7 @@ class Workbench:
         self.session = session
         self.player = Player(session)
         self.choices = Choices.restored(session.view)
-        self.rival_choices = self.choices.model_copy(update={"selected": (), "border": None})
+        self.rival_choices = self.choices.unselected()
         self.path = path
         self.entry: Entry | None = None
         self.cards = Cards()
@@ -57,8 +57,7 @@ class Workbench:
     def presenter(self, run: Run | None = None) -> Presenter:
         run = run or self.session.run
         self._presenters = {
-            each: self._presenters.get(each) or Presenter(each)
-            for each in filter(None, (self.session.run, self.session.rival))
+            each: self._presenters.get(each) or Presenter(each) for each in self.session.open_runs
         }
         return self._presenters[run]
 
@@ -134,7 +133,7 @@ class Workbench:
 
     def redraw_rows(self, **changes: Any) -> None:
         """Draw the rows again under other settings. Another shape keeps only the rows and seed."""
-        draw = self.session.run.timeline.segments[0].prepared.data.draw
+        draw = self.session.run.original_data.draw
         kept = {} if draw is None else dict(draw)
         if changes.get("name", kept.get("name")) != kept.get("name"):
             kept = {name: kept[name] for name in ("rows", "seed") if name in kept}
@@ -291,7 +290,7 @@ class Workbench:
             can_undo=run.can_undo or self.segments.can_undo(run, rival),
             can_redo=run.can_redo or self.segments.can_redo(run, rival),
             absent=run.prepared.absent,
-            generated=run.timeline.segments[0].prepared.data.draw is not None,
+            generated=run.original_data.draw is not None,
             exports=tuple(name for name, kind in EXPORTS.items() if kind.applies(run)),
             entry=self.entry,
             path=self.path,

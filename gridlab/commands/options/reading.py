@@ -4,6 +4,7 @@ import argparse
 import re
 from typing import Any, get_origin
 
+from gridlab.commands.options import flag
 from gridlab.data.lists import join_list, quote_item, split_list
 from gridlab.data.options import ReadOptions
 
@@ -20,7 +21,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
             how = {"action": "append", "type": _column_and_list, "metavar": "COLUMN=A,B,..."}
         elif field.annotation is bool:
             how = {"action": "store_true"}
-        group.add_argument(_flag(name), help=field.description, **how)
+        group.add_argument(flag(name), help=field.description, **how)
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -39,7 +40,7 @@ def reading_arguments(options: ReadOptions | dict[str, Any]) -> list[str]:
     arguments = []
     for name, value in options.given().items():
         if value is True:
-            arguments.append(_flag(name))
+            arguments.append(flag(name))
             continue
         if isinstance(value, dict):
             texts = [
@@ -49,12 +50,8 @@ def reading_arguments(options: ReadOptions | dict[str, Any]) -> list[str]:
         else:
             texts = [join_list(value) if isinstance(value, list) else str(value)]
         # Joined by "=", a value such as -9999,-1 cannot be taken for an option.
-        arguments += [f"{_flag(name)}={text}" for text in texts]
+        arguments += [f"{flag(name)}={text}" for text in texts]
     return arguments
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _column_and_list(text: str) -> tuple[str, list[str]]:

@@ -1,10 +1,11 @@
 """An experiment's settings on the command line, generated from their declarations."""
 
 import argparse
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 from pydantic.fields import FieldInfo
 
+from gridlab.commands.options import flag
 from gridlab.commands.options.preparing import (
     add_preparing_options,
     preparation_arguments,
@@ -12,22 +13,15 @@ from gridlab.commands.options.preparing import (
 )
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
+from gridlab.settings import options_of
 from gridlab.training.methods import METHODS
 
 _AUTOMATIC = "auto"
 
 
-def _fields(model: Any) -> dict[str, FieldInfo]:
-    return {name: field for name, field in model.model_fields.items() if field.title}
-
-
 def _unset(name: str) -> list[str]:
     models: list[Any] = [Experiment, *(method.settings for method in METHODS.values())]
-    return [model.unset(name) for model in models if name in _fields(model)]
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return [model.unset(name) for model in models if name in model.declared()]
 
 
 def add_setting(group: Any, name: str, fields: dict[str, FieldInfo]) -> None:
@@ -38,10 +32,11 @@ def add_setting(group: Any, name: str, fields: dict[str, FieldInfo]) -> None:
     text = " ".join(
         f"{METHODS[method].title}: {help}" if method else help for help, method in helps.items()
     )
-    kind = next(iter(fields.values())).annotation
-    literals = [each for each in (kind, *get_args(kind)) if get_origin(each) is Literal]
-    how: dict[str, Any] = {"choices": get_args(literals[0])} if literals else {"metavar": "N"}
-    if kind is bool:
+    field = next(iter(fields.values()))
+    how: dict[str, Any] = (
+        {"choices": options} if (options := options_of(field)) else {"metavar": "N"}
+    )
+    if field.annotation is bool:
         how = {"action": argparse.BooleanOptionalAction}
     group.add_argument(flag(name), help=text.replace("%", "%%"), **how)
 
@@ -56,13 +51,13 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     choice = parser.add_mutually_exclusive_group(required=True)
     declared: dict[str, dict[str, FieldInfo]] = {}
     for kind, method in METHODS.items():
-        fields = _fields(method.settings)
+        fields = method.settings.declared()
         size = fields.pop(method.size)
         metavar, help = str(size.title).upper(), f"{method.title}. {size.description}"
         choice.add_argument(flag(kind), nargs="?", const=_AUTOMATIC, metavar=metavar, help=help)
         for name, field in fields.items():
             declared.setdefault(name, {})[kind] = field
-    declared |= {name: {"": field} for name, field in _fields(Experiment).items()}
+    declared |= {name: {"": field} for name, field in Experiment.declared().items()}
     group = parser.add_argument_group("the experiment")
     for name, fields in declared.items():
         add_setting(group, name, fields)
@@ -77,14 +72,14 @@ def experiment_from(args: argparse.Namespace) -> Experiment:
     }
     kind = next(kind for kind in METHODS if kind in given)
     method = METHODS[kind]
-    own = _fields(method.settings)
+    own = method.settings.declared()
     for name in given.keys() - own.keys():
-        if any(name in _fields(other.settings) for other in METHODS.values()):
+        if any(name in other.settings.declared() for other in METHODS.values()):
             raise GridlabError(f"{flag(name)} is not a setting of --{kind}.")
     training = {name: given[name] for name in own if name in given}
     if given[kind] is not None:
         training[method.size] = given[kind]
-    rest = {name: given[name] for name in _fields(Experiment) if name in given}
+    rest = {name: given[name] for name in Experiment.declared() if name in given}
     rest["preparation"] = preparation_from(args)
     return Experiment.of(training=method.settings.asked(**training), **rest)
 
@@ -97,7 +92,7 @@ def experiment_arguments(experiment: Experiment) -> list[str]:
     size = "x".join(map(str, size)) if isinstance(size, tuple) else size
     arguments = [f"{flag(training.kind)}={size or _AUTOMATIC}"]
     for group in (training, experiment):
-        for name, field in _fields(type(group)).items():
+        for name, field in group.declared().items():
             value = getattr(group, name)
             # A setting that has no effect is left out, since giving it may imply others.
             if name != sizing and value != field.default and group.applies(name):

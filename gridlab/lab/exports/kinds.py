@@ -135,7 +135,7 @@ EXPORTS = {kind.name: kind for kind in _KINDS}
 
 def source_paths(run: Run) -> list[Path]:
     """The files that the run's data came from, even if they have since been painted on."""
-    source = run.timeline.segments[0].prepared.data.source
+    source = run.original_data.source
     return list(source.paths) if source else []
 
 

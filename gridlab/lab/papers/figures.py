@@ -12,6 +12,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.kernels.graphs import path_lengths
 from gridlab.lab.measurement import Measurement
 from gridlab.measures.catalogue import MEASURES
+from gridlab.measures.clustering.groups import Crossing
 from gridlab.measures.topography import Topography
 
 _POINTS_A_CONNECTION = 11
@@ -51,9 +52,7 @@ class Result:
 def _region_units(result: Result) -> dict[str, np.ndarray]:
     """For each region of the data, the units that win more rows from it than from any other."""
     names, region = np.unique(result.data.labels["region"], return_inverse=True)
-    counts = np.zeros((result.measurement.map.lattice.units, len(names)), int)
-    np.add.at(counts, (result.winners, region), 1)
-    best = np.where(counts.any(axis=1), counts.argmax(axis=1), -1)
+    best, _ = Crossing.of(result.winners, region).commonest(result.measurement.map.lattice.units)
     return {name: np.flatnonzero(best == number) for number, name in enumerate(names)}
 
 

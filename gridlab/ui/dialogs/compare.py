@@ -53,10 +53,7 @@ class CompareDialog(QDialog):
             [f"{letter}: {name}" for letter, (name, _) in zip("AB", named, strict=True)],
             [frame for _, frame in named],
         )
-        states = [
-            ViewState(self, choices.model_copy(update={"selected": (), "border": None}))
-            for _ in frames
-        ]
+        states = [ViewState(self, choices.unselected()) for _ in frames]
         states[0].chosen.connect(lambda: states[1].choose(defect=states[0].choices.defect))
         self.inputs, self.grids = (
             [InputView(state) for state in states],

@@ -31,7 +31,7 @@ class DetailsDialog(QDialog):
         self.background.produced.connect(self._take)
         self.background.finished.connect(self._show)
         self._show()
-        maps = [each.measurement.topography for _, each in named]
+        maps = [each.topography for _, each in named]
         known = self._figures
 
         def work() -> Iterator[list[Figures]]:
@@ -45,7 +45,7 @@ class DetailsDialog(QDialog):
     def _show(self, problem: str = "") -> None:
         parts = [html.escape(problem)]
         for (name, measured), figures in zip(self._named, self._figures, strict=True):
-            t = measured.measurement.topography
+            t = measured.topography
             notes = [t.details, sample_note(measured), *remarks_on(figures)]
             if t.evidence.rows > RANKED_ROWS:
                 notes.append(f"Trustworthiness and continuity are of {RANKED_ROWS:,} of the rows.")

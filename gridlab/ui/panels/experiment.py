@@ -27,12 +27,7 @@ from gridlab.workbench.workbench import Workbench
 
 
 def _names(model: type[Settings], advanced: bool) -> list[str]:
-    fields = model.model_fields
-    return [
-        name
-        for name in fields
-        if fields[name].title and marked(model, name, "advanced") == advanced
-    ]
+    return [name for name in model.declared() if marked(model, name, "advanced") == advanced]
 
 
 def _heading(text: str) -> QLabel:

@@ -65,7 +65,7 @@ class PhiReport(QWidget):
             measured = None if frame.untrained else frame.measured
             if measured and frame.state.progress and not measured.measurement.state.progress:
                 measured = None  # of the start, which has no verdict worked out
-            maps.append(measured.measurement.topography if measured else None)
+            maps.append(measured.topography if measured else None)
             if frame.untrained:
                 markups.append(verdict.untrained_markup(name))
             else:
@@ -160,7 +160,7 @@ class PhiPane(Pane):
             return more
         if _under_way(frames[0]):
             return more + verdict.advice_markup("Let the run finish.")
-        t = judged.measurement.topography
+        t = judged.topography
         step = next_step(t, frames[0].experiment, frames[0].state)
         return more + verdict.advice_markup(step.help if step else t.next_step)
 
@@ -174,7 +174,7 @@ class PhiPane(Pane):
         ):
             if not measured or _under_way(frame):
                 continue
-            t = measured.measurement.topography
+            t = measured.topography
             prefix = f"{name}: " if len(frames) > 1 else ""
             if not display.absent and (step := next_step(t, frame.experiment, frame.state)):
                 title, help = step.title, f"{step.help} The map as it is stays as a snapshot."
@@ -197,7 +197,7 @@ class PhiPane(Pane):
     def _take(self, step: Step, frame: Frame) -> None:
         def work(bench: Workbench) -> _Attempt | None:
             session = bench.session
-            runs = filter(None, (session.run, session.rival))
+            runs = session.open_runs
             # A second click, or another job, may have moved on from the map that was judged.
             if not any(run is frame.run and run.state is frame.state for run in runs):
                 return None
@@ -222,7 +222,7 @@ class PhiPane(Pane):
         place = frame.data, frame.run, display.progress.branch
         if place != (attempt.data, attempt.run, attempt.branch):
             return None
-        after = judged.measurement.topography
+        after = judged.topography
         if after is not attempt.after:
             attempt.after, attempt.before = after, None
 
@@ -254,7 +254,7 @@ def _rows_note(display: Display, frames: list[Frame], judged: list[Measured | No
         return ""
     if not display.playing and not judged[0]:
         return "measuring…"
-    rows = measured.measurement.topography.evidence.rows
+    rows = measured.topography.evidence.rows
     if display.absent or rows < len(measured.data.values):
         return f"on a sample of {rows:,} rows"
     return f"on {rows:,} rows"

@@ -1,14 +1,14 @@
 """Controls for settings, generated from their declarations."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from gridlab.maps.shapes import format_shape
-from gridlab.settings import Settings, marked
+from gridlab.settings import Settings, marked, options_of
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Choice, NumberBox
 
@@ -84,12 +84,10 @@ class SettingsForm(QWidget):
             check.setToolTip(tooltip(help))
             check.clicked.connect(lambda on: self.changed.emit(name, on))
             return check
-        if literal := next((kind for kind in kinds if get_origin(kind) is Literal), None):
+        if options := options_of(field):
             choice = Choice(help)
             automatic = {None: "auto"} if type(None) in kinds else {}
-            choice.offer(
-                automatic | {option: option for option in get_args(literal)}, field.default
-            )
+            choice.offer(automatic | {option: option for option in options}, field.default)
             choice.picked.connect(lambda option: self.changed.emit(name, option))
             return choice
         box = NumberBox(f"{help}\nClear it for the default.", whole=int in kinds)

@@ -52,7 +52,7 @@ def _faint(text: str) -> str:
 
 def sample_note(measured: Measured) -> str:
     """Which rows were measured, if they are not just those of the data."""
-    rows, own = measured.measurement.topography.evidence.rows, len(measured.data.values)
+    rows, own = measured.topography.evidence.rows, len(measured.data.values)
     if rows > own:
         return f"Measured on {rows:,} rows, {rows - own:,} of them drawn to settle Φ."
     return f"Measured on a sample of {rows:,} of the {own:,} rows." if rows < own else ""
@@ -73,7 +73,7 @@ def verdict_markup(measured: Measured | None, name: str = "", brief: bool = Fals
     """The grade and its sentence, over the chief figures."""
     if measured is None:
         return paragraph(f"{_prefix(name)}Measuring…", 8)
-    t, figures = measured.measurement.topography, measured.measurement.figures
+    t, figures = measured.topography, measured.measurement.figures
     keys = _BRIEF if brief else [key for key, each in MEASURES.items() if each.headline]
     texts = {key: MEASURES[key].text(figures[key]) if key in figures else "…" for key in keys}
     if "k_minus" in texts and t.k_minus == 1 - t.phi.units:
@@ -95,7 +95,7 @@ def advice_markup(advice: str) -> str:
 
 def change_markup(title: str, named: str | None, before: Before, after: Measured) -> str:
     """What a step did: to the grade, to the measure that it names, and to the fit."""
-    t, figures = after.measurement.topography, after.measurement.figures
+    t, figures = after.topography, after.measurement.figures
     changes = [f"{graded(before.grade)}&nbsp;→&nbsp;{graded(t.grade)}"]
     for key in filter(None, (named, "quantization_error")):
         each = MEASURES[key]

@@ -35,7 +35,7 @@ def paint(
     if k is None and frame.step.folds and frame.measured:
         k = 1 if frame.measured.measurement.state is frame.state else None
     if frame.measured and k is not None:
-        measured = frame.measured.measurement.topography
+        measured = frame.measured.topography
         if k >= 0:
             folds = measured.links[measured.phi.behind(max(k, 1))]
             _marked_lines(painter, units[folds], pen(colours.fold, 2.2), fine)
@@ -70,7 +70,7 @@ def paint_links(
     """Pale bands as wide as their links are strong, for the lattice to be drawn over."""
     if not frame.measured:
         return
-    measured = frame.measured.measurement.topography
+    measured = frame.measured.topography
     links, strengths = measured.links, measured.strengths
     grades = np.ceil(4 * np.sqrt(strengths / strengths.max(initial=1)))
     crowded = len(links) > 1500 and not fine

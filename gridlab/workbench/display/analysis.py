@@ -130,7 +130,7 @@ class Analysis:
     def _placed(self, measured: Measured | None) -> Placed | None:
         if not (self.placed_file and measured and measured.settled and measured.segmentation):
             return None
-        topography, file = measured.measurement.topography, self.placed_file
+        topography, file = measured.topography, self.placed_file
         arguments = topography.map, file, measured.data, topography.placement
         return self._keep("placed", (topography, file), Placed.of, *arguments)
 
@@ -167,7 +167,7 @@ class Analysis:
 
 
 def _odd_listing(measured: Measured, kinds: dict[str, LabelKind]) -> Listing:
-    topography = measured.measurement.topography
+    topography = measured.topography
     rows = Placed.training_rows(topography.map, measured.data, topography.placement)
     return odd_listing(rows, measured.segmentation, kinds)
 

@@ -35,6 +35,10 @@ class Choices(Settings):
     agreement: str | None = None  # the label column that clusters are held against
     border: tuple[Unit, Unit] | None = None  # the two units whose border is explained
 
+    def unselected(self) -> "Choices":
+        """For another map, whose units have other numbers."""
+        return self.model_copy(update={"selected": (), "border": None})
+
     @classmethod
     def restored(cls, view: dict[str, Any]) -> "Choices":
         """The choices in a session's view. A view is never a reason not to open the session."""

@@ -89,7 +89,7 @@ def colouring(key: str, data: Dataset, map: Map, measured: Measured | None) -> C
         clusters, title = segmentation.clusters, segmentation.noun.title()
         of_rows = clusters.of_rows(measured.nearest)
         return _categories(key, title, clusters.of_units, segmentation.names, of_rows, units)
-    topography = measured.measurement.topography
+    topography = measured.topography
     if kind == "hits":
         return _quantity(key, "Rows won", measured.hits, units)
     if kind == "trust":

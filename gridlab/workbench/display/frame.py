@@ -65,7 +65,6 @@ class Frame:
     cluster_report: ClusterReport | None
     listing: Listing | None
     placed: PlacedRows | None
-    parts: int
     untrained: bool
     trained: Experiment  # what the last step was taken under, with automatic values filled in
     edits: tuple[str, ...]  # on the way here
@@ -73,6 +72,10 @@ class Frame:
     @property
     def batch(self) -> bool:
         return self.state.settings.batch
+
+    @property
+    def parts(self) -> int:
+        return int(self.state.lattice.parts.max()) + 1
 
     @cached_property
     def cluster_borders(self) -> np.ndarray:

@@ -11,6 +11,7 @@ from gridlab.lab.segmentation import Segmentation
 from gridlab.maps.map import Map
 from gridlab.measures.clustering.groups import group_sizes
 from gridlab.measures.clusters import Clusters, ClusterTree
+from gridlab.measures.topography import Topography
 from gridlab.workbench.display.choices import Choices
 
 _PICTURE_PIXELS = 400_000
@@ -24,6 +25,10 @@ class Measured:
     pixel_nearest: np.ndarray | None  # height × width × 2 units
     tree: ClusterTree | None = None
     segmentation: Segmentation | None = None
+
+    @property
+    def topography(self) -> Topography:
+        return self.measurement.topography
 
     @property
     def settled(self) -> bool:
@@ -49,11 +54,11 @@ class Measured:
 
     @property
     def row_nearest(self) -> np.ndarray:
-        return self.measurement.topography.placement.nearest[: len(self.data.values)]
+        return self.topography.placement.nearest[: len(self.data.values)]
 
     @property
     def row_errors(self) -> np.ndarray:
-        return self.measurement.topography.placement.errors[: len(self.data.values)]
+        return self.topography.placement.errors[: len(self.data.values)]
 
     @cached_property
     def row_clusters(self) -> np.ndarray:

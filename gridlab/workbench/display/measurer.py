@@ -26,7 +26,7 @@ class Measurer:
         run, measured = self._run, self._measured
         if measured and (
             measured.data is not run.data
-            or measured.measurement.topography.max_age != run.max_age
+            or measured.topography.max_age != run.max_age
             or measured.measurement.state.lattice.units > run.state.lattice.units
         ):
             self._measured = None

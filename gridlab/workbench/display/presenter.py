@@ -91,7 +91,6 @@ class Presenter:
             cluster_report=self.analysis.report(measured, choices),
             listing=self.analysis.listing(map, measured, choices),
             placed=self.analysis.placed(measured, projection),
-            parts=int(state.lattice.parts.max()) + 1,
             untrained=run.untrained,
             trained=run.trained,
             edits=run.edits,

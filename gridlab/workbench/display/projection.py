@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.data.components import principal_components, spread_indices
+from gridlab.data.components import principal_components, spread_indices, spread_sample
 from gridlab.data.dataset import Dataset
 from gridlab.data.transforms import Transform
 from gridlab.lab.prepared import PreparedData
@@ -179,7 +179,7 @@ class Projection:
         """A function that tells which of some points lie among the data."""
         from scipy.spatial import KDTree
 
-        points = self.points[spread_indices(len(self.points), 20_000)] / self.units
+        points = spread_sample(self.points, 20_000) / self.units
         points = np.unique(points[np.isfinite(points).all(axis=1)], axis=0)
         if len(points) < 8:
             return lambda others: np.ones(len(others), bool)

@@ -27,9 +27,8 @@ def label_kind(name: str, cells: np.ndarray) -> LabelKind:
         return "id"
     if len(distinct) > MOST_CODES and named_like_id(name):
         return "id"
-    if (
-        len(distinct) <= 1 and len(set(cells.tolist()) - {""}) <= 1
-    ):  # the sample may miss a rare one
+    # The sample may miss a rare text.
+    if len(distinct) <= 1 and len(set(cells.tolist()) - {""}) <= 1:
         return "constant"
     words = {str(text).lower() for text in distinct}
     return "rate" if words & _YES and words & _NO and words <= _YES | _NO else "classes"

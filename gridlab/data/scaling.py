@@ -128,8 +128,9 @@ def _linear(
 
 
 def _at_usual_length(rows: RowWarp, warped: np.ndarray) -> RowWarp:
-    if warped.shape[1] < 2 + rows.centred:
-        raise GridlabError(f"Normalising these rows needs at least {2 + rows.centred} features.")
+    least = 3 if rows.centred else 2
+    if warped.shape[1] < least:
+        raise GridlabError(f"Normalising these rows needs at least {least} features.")
     _, lengths, levels = rows.measure(spread_sample(warped, 2000))
     if not (long := lengths > 0).any():
         return rows

@@ -18,8 +18,9 @@ def category_colours(count: int) -> np.ndarray:
     """count × 3 bytes. Past the palette's end its colours return, lighter and darker in turn."""
     rounds, places = np.divmod(np.arange(count), len(CATEGORIES))
     colours = np.array([list(bytes.fromhex(code[1:])) for code in CATEGORIES])[places]
-    share = (0.45 * (rounds > 0) / np.sqrt(np.maximum((rounds + 1) // 2, 1)))[:, None]
-    return (colours + share * (255 * (rounds % 2)[:, None] - colours)).astype(np.uint8)
+    shares = np.where(rounds > 0, 0.45 / np.sqrt(np.maximum((rounds + 1) // 2, 1)), 0)
+    toward = np.where(rounds % 2, 255, 0)  # white, or black
+    return (colours + shares[:, None] * (toward[:, None] - colours)).astype(np.uint8)
 
 
 def position_colours(lattice: Lattice) -> np.ndarray:

@@ -23,7 +23,7 @@ _WIDER = 1.5
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStep:
     title: str  # of its button
     help: str
     # A Retune branches off the run. Other settings start a fresh one, and a SOM without a shape
@@ -45,7 +45,7 @@ class Step:
         session.replace_run(Run.start(run.data if run.imported else run.prepared, experiment))
 
 
-def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -> Step | None:
+def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -> NextStep | None:
     """The step for the map of `state`, if another run could do better."""
     asked, units = experiment.training, measured.evidence.units
     match remedy(measured):
@@ -62,24 +62,24 @@ def next_step(measured: Topography, experiment: Experiment, state: State[Any]) -
         case Remedy.JOIN if isinstance(asked, IggSettings) and asked.rule == "paper":
             help = "Grow again with a higher disconnect threshold."
             wider = asked.changed(disconnect=round(_WIDER * asked.disconnect, 6))
-            return Step("Cut less", help, wider, "parts")
+            return NextStep("Cut less", help, wider, "parts")
         case Remedy.JOIN:
             return _sheet(asked, units, "parts")
     return None
 
 
-def _anneal(asked: TrainingSettings, state: State[Any], cause: Cause) -> Step:
+def _anneal(asked: TrainingSettings, state: State[Any], cause: Cause) -> NextStep:
     used = state.settings
     measure = "quantization_error" if cause is Cause.SHRUNKEN else "topographic_error"
     was_annealed = used.method == COARSE_TO_FINE or used.sigma_start >= max(used.shape) / 4
     if used.wrapped and was_annealed and cause is Cause.TANGLED:
         help = "Leave the borders open: a wrapped lattice lies double on data that have edges."
         opened = SomSettings(shape=used.shape, lattice=used.lattice, seed=asked.seed)
-        return Step("Unwrap", help, opened)
+        return NextStep("Unwrap", help, opened)
     if used.method == COARSE_TO_FINE:  # its σ is wide only while its lattice is small
         afresh = SomSettings(shape=used.shape, lattice=used.lattice, wrapped=used.wrapped)
         help = "Train the same lattice afresh, from a wide σ."
-        return Step("Anneal again", help, afresh.changed(seed=asked.seed), measure)
+        return NextStep("Anneal again", help, afresh.changed(seed=asked.seed), measure)
     usual = SomSettings(shape=used.shape, method=used.method).resolved(state.epoch_samples)
     assert usual.epochs
     changes = {
@@ -93,22 +93,22 @@ def _anneal(asked: TrainingSettings, state: State[Any], cause: Cause) -> Step:
         changes[name] = _WIDER * value if value == getattr(used, name) else value
     course = f"from {changes['sigma_start']:g} to {usual.sigma_end:.2g}"
     help = f"Train further on a new branch, with σ falling {course}."
-    return Step("Anneal again", help, Retune(changes=changes), measure)
+    return NextStep("Anneal again", help, Retune(changes=changes), measure)
 
 
 def _grown(asked: TrainingSettings, units: int) -> IggSettings:
     return IggSettings(max_units=max(units, _LEAST_UNITS), seed=asked.seed)
 
 
-def _grow(asked: TrainingSettings, units: int) -> Step:
+def _grow(asked: TrainingSettings, units: int) -> NextStep:
     help = "Let IGG grow as many units into the data's own shape."
-    return Step("Grow instead", help, _grown(asked, units), "phi_tears")
+    return NextStep("Grow instead", help, _grown(asked, units), "phi_tears")
 
 
-def _unfold(used: TrainingSettings, units: int) -> Step:
+def _unfold(used: TrainingSettings, units: int) -> NextStep:
     if isinstance(used, IggSettings) and used.rule == "paper":
         help = "Grow again by the automatic rule, which lays the units out along the data."
-        return Step("Unfold", help, _grown(used, units))
+        return NextStep("Unfold", help, _grown(used, units))
     if not isinstance(used, SomSettings):
         return _sheet(used, units, "topographic_error")
     if used.start == "unfolded":  # and that was not enough
@@ -116,16 +116,16 @@ def _unfold(used: TrainingSettings, units: int) -> Step:
     shape = (units,) if used.axes == 1 else None
     unfolded = SomSettings(shape=shape, start="unfolded", seed=used.seed)
     help = "Start again, with as many units laid out along the data."
-    return Step("Unfold", help, unfolded, "phi_tears")
+    return NextStep("Unfold", help, unfolded, "phi_tears")
 
 
-def _sheet(asked: TrainingSettings, units: int, measure: str) -> Step:
+def _sheet(asked: TrainingSettings, units: int, measure: str) -> NextStep:
     """For a grid that the automatic rule could lay out no better."""
     sheet = SomSettings(shape=shape_for(units, 2), seed=asked.seed)
-    return Step("Try a SOM", "Train a plain sheet with about as many units.", sheet, measure)
+    return NextStep("Try a SOM", "Train a plain sheet with about as many units.", sheet, measure)
 
 
-def _other_axes(asked: TrainingSettings, units: int, diagnosis: Diagnosis) -> Step:
+def _other_axes(asked: TrainingSettings, units: int, diagnosis: Diagnosis) -> NextStep:
     # A sheet can be looked at, so it is the step up from a chain whatever the data's dimension.
     if diagnosis.cause is Cause.TOO_FEW_AXES:
         shape, measure = shape_for(units, 2), "topographic_error"
@@ -133,15 +133,17 @@ def _other_axes(asked: TrainingSettings, units: int, diagnosis: Diagnosis) -> St
         shape, measure = shape_for(units, diagnosis.data_axes), "phi_tears"
     name = f"a chain of {units:,}" if len(shape) == 1 else format_shape(shape)
     help = "Train a SOM with about as many units on a lattice that fits better."
-    return Step(f"Try {name}", help, SomSettings(shape=shape, seed=asked.seed), measure)
+    return NextStep(f"Try {name}", help, SomSettings(shape=shape, seed=asked.seed), measure)
 
 
-def _fewer_units(asked: TrainingSettings, measured: Topography) -> Step | None:
+def _fewer_units(asked: TrainingSettings, measured: Topography) -> NextStep | None:
     units = measured.evidence.distinct_rows // ROWS_A_UNIT
     if units < _LEAST_UNITS:
         return None
     help = f"Train again with about one unit for {ROWS_A_UNIT} distinct rows."
     if isinstance(asked, IggSettings):
-        return Step(f"Try {units:,} units", help, asked.changed(max_units=units), None)
+        return NextStep(f"Try {units:,} units", help, asked.changed(max_units=units), None)
     shape = shape_for(units, 2)
-    return Step(f"Try {format_shape(shape)}", help, SomSettings(shape=shape, seed=asked.seed), None)
+    return NextStep(
+        f"Try {format_shape(shape)}", help, SomSettings(shape=shape, seed=asked.seed), None
+    )

@@ -251,7 +251,7 @@ class Run:
             self.seek(Moment(now.epoch, now.step - 1))
             return
         # An epoch's phases are known only from its start.
-        stops = [Moment(now.epoch - (now.step == 0))]
+        stops = [Moment(now.epoch if now.step else now.epoch - 1)]
         self.seek(stops[0])
         while stride != "epoch" and self.state.moment < now and not self.finished:
             if stride == "sample" and self.state.moment.step == 0:

@@ -117,8 +117,10 @@ def remedy(t: "Topography") -> Remedy | None:
     found = _REMEDIES.get(t.diagnosis.cause)
     if isinstance(t.map.lattice, Regular):
         return found
-    # A grown grid has no wide σ to go back to, and has been grown already.
-    return {Remedy.ANNEAL: Remedy.UNFOLD, Remedy.GROW: None}.get(found, found) if found else None
+    # A grown grid has been grown already, and has no wide σ to go back to.
+    if found is Remedy.GROW:
+        return None
+    return Remedy.UNFOLD if found is Remedy.ANNEAL else found
 
 
 def advice(t: "Topography") -> str:

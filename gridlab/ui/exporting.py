@@ -20,7 +20,7 @@ from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.strip import Strip
 from gridlab.ui.worker import Worker
 from gridlab.workbench.display.frame import Frame
-from gridlab.workbench.display.replay import frames_at
+from gridlab.workbench.display.replay import film, frames_at
 from gridlab.workbench.workbench import Workbench
 
 
@@ -121,7 +121,7 @@ class Exporting:
 
         def replay(path: Path) -> None:
             self._worker.submit(
-                lambda bench: bench.film(pictures.FILM_FRAMES),
+                lambda bench: film(bench.session.run, bench.choices, pictures.FILM_FRAMES),
                 "Replaying the run",
                 then=partial(draw, path),
             )

@@ -132,3 +132,22 @@ class Player:
             root = run.timeline.root
             run.go_to(root, root.states[0])
         self.align()
+
+
+class Speedometer:
+    """The samples a second of a playing run, taken over half a second at a time."""
+
+    def __init__(self) -> None:
+        self._since: float | None = None
+        self._seen, self._rate = 0, 0.0
+
+    def read(self, samples: int, playing: bool) -> float:
+        now = time.monotonic()
+        if not playing or samples < self._seen:
+            self._since, self._seen, self._rate = None, samples, 0.0
+        elif self._since is None:
+            self._since, self._seen = now, samples
+        elif now - self._since > 0.5:
+            self._rate = (samples - self._seen) / (now - self._since)
+            self._since, self._seen = now, samples
+        return self._rate

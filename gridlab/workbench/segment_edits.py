@@ -58,16 +58,14 @@ class SegmentEdits:
 
     def _note(self, run: Run, before: _Version, stroke: object = None) -> None:
         kept = [each for each in self._done if each.state is each.run.state]
-        self._done, self._undone = (
-            [*kept, _Change(run, run.state, before, _version(run), stroke)],
-            [],
-        )
+        self._done = [*kept, _Change(run, run.state, before, _version(run), stroke)]
+        self._undone = []
 
     def can_undo(self, *runs: Run | None) -> bool:
-        return any(_at(last, runs, last.after) for last in self._done[-1:])
+        return bool(self._done) and _at(self._done[-1], runs, self._done[-1].after)
 
     def can_redo(self, *runs: Run | None) -> bool:
-        return any(_at(last, runs, last.before) for last in self._undone[-1:])
+        return bool(self._undone) and _at(self._undone[-1], runs, self._undone[-1].before)
 
     def undo(self, *runs: Run | None) -> bool:
         """Returns whether one of `runs` had a change to undo."""

@@ -1,7 +1,6 @@
 """The open session as the window works on it. All of this runs on the worker's thread."""
 
 import copy
-import math
 import time
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
@@ -16,7 +15,6 @@ from gridlab.lab.measurement import Measurement
 from gridlab.lab.run import Run, Stride
 from gridlab.lab.session import Session
 from gridlab.maps.shapes import shape_for
-from gridlab.progress import report
 from gridlab.training.igg_settings import IggSettings
 from gridlab.training.settings import TrainingSettings
 from gridlab.training.som_settings import SomSettings
@@ -25,11 +23,12 @@ from gridlab.workbench.display.cards import Cards
 from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.frame import Display, Frame, Progress
 from gridlab.workbench.display.presenter import Presenter
-from gridlab.workbench.player import FRAME_SECONDS, Player
+from gridlab.workbench.display.replay import compared_frames, cursor_at, match_rows
+from gridlab.workbench.player import FRAME_SECONDS, Player, Speedometer
+from gridlab.workbench.segment_edits import SegmentEdits
 
 if TYPE_CHECKING:
     from gridlab.lab.papers.gallery import Entry
-from gridlab.workbench.segment_edits import SegmentEdits
 
 _GLANCE_SECONDS = 0.1
 _MEASURING_SHARE = 0.06  # of the time of a run that goes as fast as it can
@@ -51,19 +50,16 @@ class Workbench:
         self._presenters: dict[Run, Presenter] = {}
         self._saved = self.fingerprint()
         self._shown = self._next_glance = 0.0
-        self._counted = (time.monotonic(), 0)
-        self._rate = 0.0
+        self._speedometer = Speedometer()
 
     def presenter(self, run: Run | None = None) -> Presenter:
-        run = run or self.session.run
-        self._presenters = {
-            each: self._presenters.get(each) or Presenter(each) for each in self.session.open_runs
-        }
-        return self._presenters[run]
+        return self._open_presenters()[run or self.session.run]
 
-    def _all_presenters(self) -> list[Presenter]:
-        self.presenter()
-        return list(self._presenters.values())
+    def _open_presenters(self) -> dict[Run, Presenter]:
+        self._presenters = {
+            run: self._presenters.get(run) or Presenter(run) for run in self.session.open_runs
+        }
+        return self._presenters
 
     # Work that goes on between commands
 
@@ -77,28 +73,18 @@ class Workbench:
         """Measure a playing run, if that is due. More often while the run is `idle`."""
         if (start := time.monotonic()) < self._next_glance:
             return
-        for presenter in self._all_presenters():
+        for presenter in self._open_presenters().values():
             presenter.measurer.glance(self.choices)
         cost = time.monotonic() - start
         self._next_glance = start + max(_GLANCE_SECONDS, cost / (0.3 if idle else _MEASURING_SHARE))
 
     def next_task(self) -> Callable[[], object] | None:
         """The next measure that a session at rest lacks, the present ones before the history."""
-        self._match_rows(self._all_presenters())
-        presenters = sorted(
-            self._all_presenters(), key=lambda each: each.measurer.full_measurement is not None
-        )
-        return next(
-            filter(None, (each.measurer.next_task(self.choices) for each in presenters)), None
-        )
-
-    @staticmethod
-    def _match_rows(presenters: list[Presenter]) -> None:
-        """Maps that stand side by side are measured on the same rows of a distribution."""
-        measurements = filter(None, (each.measurer.full_measurement for each in presenters))
-        rows = max((each.topography.evidence.rows for each in measurements), default=0)
-        for presenter in presenters if len(presenters) > 1 else []:
-            presenter.run.least_rows = max(presenter.run.least_rows, rows)
+        presenters = list(self._open_presenters().values())
+        match_rows(presenters)
+        presenters.sort(key=lambda each: each.measurer.full_measurement is not None)
+        tasks = (each.measurer.next_task(self.choices) for each in presenters)
+        return next(filter(None, tasks), None)
 
     # Commands
 
@@ -109,10 +95,8 @@ class Workbench:
 
     def step(self, stride: Stride) -> None:
         run = self.session.run
-        while stride == "sample" and run.trainer.phase(run.state) not in (
-            Phase.ORGANISE,
-            Phase.FINISHED,
-        ):
+        stops = Phase.ORGANISE, Phase.FINISHED  # the other phases take no sample
+        while stride == "sample" and run.trainer.phase(run.state) not in stops:
             self.follow(self.player.step("phase"))
         before = run.state
         self.follow(self.player.step(stride))
@@ -199,34 +183,11 @@ class Workbench:
 
     def snapshot_frames(self, *numbers: int | None) -> list[Frame]:
         """Snapshots with all their measures, on the same rows; for None, the present."""
-        presenters = [Presenter(self._cursor(number)) for number in numbers]
-        while any(each.measurer.full_measurement is None for each in presenters):
-            for presenter in presenters:
-                presenter.measurer.settle(self.choices)
-            self._match_rows(presenters)
-        return [each.frame(self.choices, playing=False) for each in presenters]
-
-    def _cursor(self, number: int | None) -> Run:
-        """Another cursor on the timeline of a snapshot, or of the present."""
-        run = copy.copy(self.session.run)
-        for snapshot in [] if number is None else self.cards.find(number):
-            run = copy.copy(snapshot.run)
-            run.first, run.least_rows = snapshot.experiment, int(snapshot.record["rows"])
-            run.named = snapshot.named
-            run.return_to(snapshot.segment, snapshot.state)
-        return run
-
-    def film(self, count: int) -> list[Frame]:
-        """Frames at even steps from the start of the present branch to as far as it has come."""
-        run = copy.copy(self.session.run)
-        presenter, frames, end = Presenter(run), [], run.leaf.states[-1].progress
-        for number in range(count if end else 1):
-            for _ in run.scrub(end * number / (count - 1)):
-                pass
-            presenter.measurer.glance(self.choices)
-            frames.append(presenter.frame(self.choices, playing=True))
-            report(number / count)
-        return frames
+        cursors = []
+        for number in numbers:
+            found = [] if number is None else self.cards.find(number)
+            cursors.append(cursor_at(found[0]) if found else copy.copy(self.session.run))
+        return compared_frames(cursors, self.choices)
 
     def save(self, path: Path, force: bool = False) -> None:
         check_writable(path, source_paths(self.session.run))
@@ -279,14 +240,14 @@ class Workbench:
             frame=frame,
             rival=self.presenter(rival).frame(rival_choices, playing) if rival else None,
             rival_choices=rival_choices,
-            progress=self._progress(),
+            progress=Progress.of(run, session.snapshots),
             rival_records=tuple(history.records(rival)) if rival else (),
             snapshots=self.cards.of(session.snapshots),
             sweeps=tuple(session.sweeps),
             playing=playing,
             finished=self.player.finished,
             at_rest=at_rest,
-            samples_a_second=self._samples_a_second(playing),
+            samples_a_second=self._speedometer.read(run.state.samples, playing),
             can_undo=run.can_undo or self.segments.can_undo(run, rival),
             can_redo=run.can_redo or self.segments.can_redo(run, rival),
             absent=run.prepared.absent,
@@ -298,26 +259,3 @@ class Workbench:
         )
         self._shown = time.monotonic()
         self._show(display)
-
-    def _progress(self) -> Progress:
-        run, path = self.session.run, self.session.run.leaf.path()
-        tip = run.leaf.states[-1]
-        marks = history.marks(run) + history.snapshot_marks(self.session.snapshots, path)
-        return Progress(
-            epochs=max(run.trainer.expected_epochs(tip), tip.progress),
-            reached=tip.progress,
-            marks=tuple(marks),
-            records=tuple(history.records(run)),
-            branches=tuple(run.timeline.branches(run.leaf)),
-            branch=run.timeline.segments.index(run.leaf),
-        )
-
-    def _samples_a_second(self, playing: bool) -> float:
-        (then, seen), now, samples = self._counted, time.monotonic(), self.session.run.state.samples
-        if not playing or samples < seen:
-            self._counted, self._rate = (math.inf, samples), 0.0
-        elif math.isinf(then):
-            self._counted = now, samples
-        elif now - then > 0.5:
-            self._counted, self._rate = (now, samples), (samples - seen) / (now - then)
-        return self._rate

@@ -6,7 +6,7 @@ from functools import partial
 
 from PyQt6.QtWidgets import QHBoxLayout, QPushButton, QTextBrowser, QVBoxLayout, QWidget
 
-from gridlab.lab.next_step import Step, next_step
+from gridlab.lab.next_step import NextStep, next_step
 from gridlab.maps.map import Map
 from gridlab.measures.catalogue import MEASURES
 from gridlab.measures.topography import topography
@@ -85,7 +85,7 @@ class PhiReport(QWidget):
 class _Attempt:
     """A step that has been taken, and where it led."""
 
-    step: Step
+    step: NextStep
     earlier: Map
     data: object
     run: object
@@ -194,7 +194,7 @@ class PhiPane(Pane):
             if button is self.sender():
                 then()
 
-    def _take(self, step: Step, frame: Frame) -> None:
+    def _take(self, step: NextStep, frame: Frame) -> None:
         def work(bench: Workbench) -> _Attempt | None:
             session = bench.session
             runs = session.open_runs

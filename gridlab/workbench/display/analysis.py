@@ -70,14 +70,9 @@ class Analysis:
         if measured is None or (tree := measured.tree) is None:
             return measured
         run, weights = self.run, measured.measurement.state.weights
+        arguments = tree, weights, run.cut, run.named
         segmentation = self._keep(
-            "segments",
-            (tree, run.cut, run.named),
-            Segmentation.of,
-            tree,
-            weights,
-            run.cut,
-            run.named,
+            "segments", (tree, run.cut, run.named), Segmentation.of, *arguments
         )
         key = measured, segmentation
         return self._keep("measured", key, lambda: replace(measured, segmentation=segmentation))
@@ -92,12 +87,8 @@ class Analysis:
         return self._keep("report", key, self._report, measured, choices)
 
     def _report(self, measured: Measured, choices: Choices) -> ClusterReport:
-        data, tree, segmentation, keep = (
-            measured.data,
-            measured.tree,
-            measured.segmentation,
-            self._keep,
-        )
+        data, tree, segmentation = measured.data, measured.tree, measured.segmentation
+        keep = self._keep
         assert tree and segmentation
         clusters, kinds = segmentation.clusters, self._kinds()
         members = measured.row_clusters, segmentation.count

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gridlab.data.dataset import Dataset
+from gridlab.lab import history
 from gridlab.lab.experiment import Experiment
 from gridlab.lab.grid_geometry import grid_geometry
+from gridlab.lab.run import Run
+from gridlab.lab.snapshot import Snapshot
 from gridlab.lab.sweep_results import Sweep
 from gridlab.lab.timeline import Branch, Mark
 from gridlab.maps.map import Map
@@ -123,6 +126,18 @@ class Progress(NamedTuple):
     records: tuple[Figures, ...]
     branches: tuple[Branch, ...]
     branch: int
+
+    @classmethod
+    def of(cls, run: Run, snapshots: list[Snapshot]) -> "Progress":
+        tip = run.leaf.states[-1]
+        return cls(
+            epochs=max(run.trainer.expected_epochs(tip), tip.progress),
+            reached=tip.progress,
+            marks=(*history.marks(run), *history.snapshot_marks(snapshots, run.leaf.path())),
+            records=tuple(history.records(run)),
+            branches=tuple(run.timeline.branches(run.leaf)),
+            branch=run.timeline.segments.index(run.leaf),
+        )
 
 
 @dataclass(frozen=True, eq=False)

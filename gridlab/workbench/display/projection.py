@@ -170,9 +170,9 @@ class Projection:
         ends = np.nan_to_num(
             [np.fmin.reduce(self.points.T, axis=1), np.fmax.reduce(self.points.T, axis=1)]
         )
-        return ends + np.outer((-0.5, 0.5), ends[0] == ends[1]) * np.maximum(
-            abs(ends[0]) * 1e-6, self.units
-        )
+        # An axis on which all rows are equal gets a width around them.
+        widths = np.where(ends[0] == ends[1], np.maximum(abs(ends[0]) * 1e-6, self.units), 0)
+        return ends + np.outer((-0.5, 0.5), widths)
 
     @cached_property
     def support(self) -> Any:

@@ -160,15 +160,10 @@ def _births(state: State[Any]) -> tuple[Birth, ...]:
         if len(around := beside(unit)) > 1:
             found, mean, terms = Birth(unit, 2, tuple(around)), unit, around
         else:
-            found, mean, terms = (
-                Birth(unit, 3, (parent, *beside(parent))),
-                parent,
-                [unit, *beside(parent)],
-            )
-        holds = (
-            np.abs(weights[terms].mean(axis=0) - weights[mean]).max()
-            <= 1e-5 * np.abs(weights[terms]).max()
-        )
+            found = Birth(unit, 3, (parent, *beside(parent)))
+            mean, terms = parent, [unit, *beside(parent)]
+        error = np.abs(weights[terms].mean(axis=0) - weights[mean]).max()
+        holds = error <= 1e-5 * np.abs(weights[terms]).max()
         return found if holds else Birth(unit, None, (parent,))
 
     ties = grid.connections[grid.connections[:, 1] >= old].tolist()

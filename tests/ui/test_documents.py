@@ -139,7 +139,7 @@ def test_views_are_saved_as_png_and_svg_and_the_run_as_gif(user, tmp_path):
             user.press(f"{pane.windowTitle()} as Image")
             user.save_figure(tmp_path / f"{user.window.panes.index(pane)}{suffix}")
     pictures = list(tmp_path.glob("*.png"))
-    assert len(pictures) == 5
+    assert len(pictures) == 6
     for path in pictures:
         with Image.open(path) as image:
             assert image.width > 1800

@@ -10,7 +10,7 @@ import json
 import math
 import tempfile
 from contextlib import chdir
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -184,6 +184,8 @@ def _plain(value):
             return {name: _plain(getattr(value, name)) for name in names}
     if hasattr(value, "connections"):
         return _plain([value.positions, value.connections, value.periods])
+    if is_dataclass(value):  # without what it has cached
+        return _plain({field.name: getattr(value, field.name) for field in fields(value)})
     return _plain(vars(value))
 
 

@@ -65,8 +65,7 @@ class Exporting:
     def view(self, pane: Pane) -> None:
         if not pane.in_sight:
             pane.unfill_all()
-        pane.show()
-        pane.raise_()
+        pane.come_forward()
         assert pane.picture
         self.picture(pane.windowTitle(), pane.picture)
 

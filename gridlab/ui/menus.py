@@ -5,19 +5,18 @@ from functools import partial
 from typing import NamedTuple, get_args
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar, QMessageBox
+from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar
 
 from gridlab.lab.exports.kinds import EXPORTS
 from gridlab.lab.exports.recipe import as_python
+from gridlab.ui.dialogs.help import show_about
 from gridlab.ui.docking import Panes, arrange
 from gridlab.ui.documents import Documents, opening_session, recent_files
 from gridlab.ui.exporting import Exporting
 from gridlab.ui.files import preferences
-from gridlab.ui.messages import open_dialog
 from gridlab.ui.panels.controls import Menu
 from gridlab.ui.theme import Theme
 from gridlab.ui.transport import Transport
-from gridlab.version import __version__
 from gridlab.workbench.display.frame import Display
 
 Key = QKeySequence.StandardKey
@@ -355,18 +354,8 @@ class Menus:
         )
         for text, topic in (("How a &SOM Learns", "som"), ("How a &Grid Grows", "igg")):
             self._add(text, "The method, step by step.", partial(self._commands.show_help, topic))
-        self._add("&About gridlab", "The version and the sources.", self._about)
-
-    def _about(self) -> None:
-        text = (
-            f"gridlab {__version__}\n\nThe topographic function: Villmann, "
-            "Der, Herrmann and "
-            "Martinetz, 1994.\n"
-            "Incremental Grid Growing: Blackmore and Miikkulainen, 1993.\n\nBuilt on PyQt6, which "
-            "is under the GPL, version 3."
-        )
-        open_dialog(
-            QMessageBox(QMessageBox.Icon.Information, "About gridlab", text, parent=self._window)
+        self._add(
+            "&About gridlab", "The version and the sources.", partial(show_about, self._window)
         )
 
     def show_display(self, display: Display) -> None:

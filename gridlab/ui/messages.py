@@ -8,6 +8,7 @@ from pathlib import Path
 
 import platformdirs
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import QDialog, QLabel, QMessageBox, QWidget
 
 from gridlab.errors import GridlabError
@@ -45,10 +46,12 @@ def explain(error: BaseException) -> str:
     )
 
 
-def plain_label(text: str = "", *, wrap: bool = False) -> QLabel:
+def plain_label(text: str = "", *, wrap: bool = False, faint: bool = False) -> QLabel:
     label = QLabel(text)
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setWordWrap(wrap)
+    if faint:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     return label
 
 
@@ -62,7 +65,10 @@ def open_dialog(dialog: QDialog, *, modal: bool = True) -> None:
     dialog.finished.connect(dialog.deleteLater)
     if dialog.testAttribute(Qt.WidgetAttribute.WA_Resized) and (screen := dialog.screen()):
         dialog.resize(dialog.size().boundedTo(screen.availableSize() * 0.94))
-    dialog.open() if modal else dialog.show()
+    if modal:
+        dialog.open()
+    else:
+        dialog.show()
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:

@@ -153,7 +153,10 @@ class MainWindow(QMainWindow):
         self.worker.open(opening_session, "Preparing the data", then=lambda _: self._welcome(files))
 
     def _welcome(self, files: Sequence[Path]) -> None:
-        self.documents.open(files) if files else offer_recovery(self, self.worker)
+        if files:
+            self.documents.open(files)
+        else:
+            offer_recovery(self, self.worker)
 
     # The look
 
@@ -224,8 +227,7 @@ class MainWindow(QMainWindow):
             self.worker.cancel("choices")
             self.worker.submit(lambda bench: _choose(bench, session, choices), key="choices")
             if choices.border and choices.border != self.display.choices.border:
-                self.clusters.show()
-                self.clusters.raise_()
+                self.clusters.come_forward()
 
     def _pass_rival_choices(self) -> None:
         choices = self._rival_state.choices
@@ -250,10 +252,8 @@ class MainWindow(QMainWindow):
 
     def toggle_rival(self) -> None:
         if display := self.display:
-            experiment = display.frame.experiment
-            other = self.experiment.other_method(
-                "som" if experiment.training.kind == "igg" else "igg"
-            )
+            kind = display.frame.experiment.training.kind
+            other = self.experiment.other_method("som" if kind == "igg" else "igg")
             self.worker.submit(lambda bench: bench.toggle_rival(other), "Starting the other run")
 
     def show_help(self, topic: str = "reading-phi") -> None:

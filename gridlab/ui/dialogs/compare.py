@@ -49,16 +49,12 @@ class CompareDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Compare snapshots")
         self.resize(1180, 660)
-        names, frames = (
-            [f"{letter}: {name}" for letter, (name, _) in zip("AB", named, strict=True)],
-            [frame for _, frame in named],
-        )
+        names = [f"{letter}: {name}" for letter, (name, _) in zip("AB", named, strict=True)]
+        frames = [frame for _, frame in named]
         states = [ViewState(self, choices.unselected()) for _ in frames]
         states[0].chosen.connect(lambda: states[1].choose(defect=states[0].choices.defect))
-        self.inputs, self.grids = (
-            [InputView(state) for state in states],
-            [GridView(state) for state in states],
-        )
+        self.inputs = [InputView(state) for state in states]
+        self.grids = [GridView(state) for state in states]
         self.report, self.differences = PhiReport(states[0]), TableView()
         layout = QGridLayout(self)
         maps = SideBySide(self.inputs[0], self.grids[0], self.inputs[1], self.grids[1])
@@ -93,7 +89,7 @@ class CompareDialog(QDialog):
 
     def _export_button(self, name: str, view: QWidget) -> QPushButton:
         button = QPushButton(f"Export {name}…")
-        button.setToolTip("Save as PNG or SVG.")
+        button.setToolTip("Save as PDF, SVG or PNG.")
         button.setAutoDefault(False)
         button.clicked.connect(lambda: self.exported.emit(f"Compared {name}", view))
         return button

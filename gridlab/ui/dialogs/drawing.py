@@ -42,19 +42,16 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         if event:
-            self._last = event.position() / _ZOOM + QPointF(
-                0.01, 0
-            )  # a line of no length is not drawn
+            # A line of no length is not drawn.
+            self._last = event.position() / _ZOOM + QPointF(0.01, 0)
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         if not (event and event.buttons()):
             return
         erasing = event.buttons() & Qt.MouseButton.RightButton
-        colour, point = (
-            Qt.GlobalColor.white if erasing else Qt.GlobalColor.black,
-            event.position() / _ZOOM,
-        )
+        colour = Qt.GlobalColor.white if erasing else Qt.GlobalColor.black
+        point = event.position() / _ZOOM
         with QPainter(self._image) as painter:
             painter.setPen(QPen(colour, self._width.value(), cap=Qt.PenCapStyle.RoundCap))
             painter.drawLine(self._last, point)

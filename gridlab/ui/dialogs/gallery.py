@@ -118,11 +118,10 @@ class GalleryDialog(QDialog):
         self.open_button.setToolTip(asks_for or "Open the experiment in the window, ready to play.")
 
     def _open(self) -> None:
-        data = self.entry.data
-        if not isinstance(data, UserFiles):
+        if isinstance(self.entry.data, UserFiles):
+            choose_to_open(self, self.entry.title, self._choose)
+        else:
             self._choose([])
-            return
-        choose_to_open(self, self.entry.title, self._choose)
 
     def _choose(self, files: list[Path]) -> None:
         self.chosen.emit(self.entry, files)

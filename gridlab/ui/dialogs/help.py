@@ -1,8 +1,11 @@
-"""The help pages."""
+"""The help pages, and About."""
 
 from importlib.resources import files
 
-from PyQt6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QDialog, QMessageBox, QTabWidget, QTextBrowser, QVBoxLayout, QWidget
+
+from gridlab.ui.messages import open_dialog
+from gridlab.version import __version__
 
 _TITLES = {"som": "The SOM", "igg": "IGG", "reading-phi": "Reading Φ"}
 
@@ -24,3 +27,13 @@ class HelpDialog(QDialog):
     @property
     def page(self) -> QTextBrowser:
         return self._pages[self.tabs.currentIndex()]
+
+
+def show_about(parent: QWidget) -> None:
+    text = (
+        f"gridlab {__version__}\n\n"
+        "The topographic function: Villmann, Der, Herrmann and Martinetz, 1994.\n"
+        "Incremental Grid Growing: Blackmore and Miikkulainen, 1993.\n\n"
+        "Built on PyQt6, which is under the GPL, version 3."
+    )
+    open_dialog(QMessageBox(QMessageBox.Icon.Information, "About gridlab", text, parent=parent))

@@ -6,11 +6,8 @@ from typing import Any
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
-    QHBoxLayout,
-    QScrollArea,
     QSlider,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,6 +18,7 @@ from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.border import BorderView
 from gridlab.ui.panels.controls import Button, Choice, NumberBox
 from gridlab.ui.panels.moves import MovesView
+from gridlab.ui.panels.pages import scroll_area, with_foot
 from gridlab.ui.panels.pane import Pane
 from gridlab.ui.panels.segment_list import SegmentList
 from gridlab.ui.panels.segment_tables import profile_segments
@@ -45,20 +43,6 @@ _PAGES = {
 
 def _help(setting: str) -> str:
     return Experiment.model_fields[setting].description or ""
-
-
-def _with_foot(body: QWidget, *controls: QWidget) -> QWidget:
-    """The first of `controls` takes the room that is left."""
-    page, foot = QWidget(), QHBoxLayout()
-    foot.setContentsMargins(6, 2, 4, 2)
-    for index, control in enumerate(controls):
-        foot.addWidget(control, int(index == 0))
-    layout = QVBoxLayout(page)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    layout.addWidget(body, 1)
-    layout.addLayout(foot)
-    return page
 
 
 class ClustersPane(Pane):
@@ -87,9 +71,8 @@ class ClustersPane(Pane):
         self.table, self.summary = self.list.table, self.list.summary
         self.profile, self.moves, self.border = TableView(), MovesView(), BorderView()
         self.picture = self.plot = ProfilePlot()
-        self.waiting = plain_label(wrap=True)
+        self.waiting = plain_label(wrap=True, faint=True)
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.waiting.setForegroundRole(self.palette().ColorRole.PlaceholderText)
         self.back = Button("Back", "Leave this border.", lambda _: self.state.choose(border=None))
         self._pages = {
             "waiting": self.waiting,
@@ -98,7 +81,7 @@ class ClustersPane(Pane):
             "profile": self._profile_page(),
             "plot": self._plot_page(),
             "moves": self.moves,
-            "border": _with_foot(self.border, plain_label(), self.back),
+            "border": with_foot(QWidget(), self.border, plain_label(), self.back),
         }
         self._stack = QStackedWidget()
         for page in self._pages.values():
@@ -117,8 +100,13 @@ class ClustersPane(Pane):
         slider.actionTriggered.connect(
             lambda _: self._cut(n_clusters=None, coarseness=slider.sliderPosition() / _NOTCHES)
         )
-        return _with_foot(
-            self.curve, self.verdict, plain_label("finer"), slider, plain_label("coarser")
+        return with_foot(
+            QWidget(),
+            self.curve,
+            self.verdict,
+            plain_label("finer"),
+            slider,
+            plain_label("coarser"),
         )
 
     def _profile_page(self) -> QWidget:
@@ -132,12 +120,10 @@ class ClustersPane(Pane):
             self._export,
         )
         key = plain_label("Orange is above the mean of all rows, and blue below.", wrap=True)
-        return _with_foot(self.profile, key, self.copy, self.export)
+        return with_foot(QWidget(), self.profile, key, self.copy, self.export)
 
     def _plot_page(self) -> QWidget:
-        area = QScrollArea()
-        area.setWidgetResizable(True)
-        area.setFrameShape(area.Shape.NoFrame)
+        area = scroll_area()
         area.setWidget(self.plot)
         return area
 

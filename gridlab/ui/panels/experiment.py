@@ -108,9 +108,10 @@ class ExperimentPanel(QScrollArea):
         for form in self._own:
             form.changed.connect(self.change)
         note = plain_label(
-            f"{FRESH_MARK} starts a fresh run, and keeps the earlier one as a snapshot.", wrap=True
+            f"{FRESH_MARK} starts a fresh run, and keeps the earlier one as a snapshot.",
+            wrap=True,
+            faint=True,
         )
-        note.setForegroundRole(self.palette().ColorRole.PlaceholderText)
 
         page = QWidget()
         layout = QVBoxLayout(page)

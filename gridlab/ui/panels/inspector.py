@@ -2,12 +2,13 @@
 
 import numpy as np
 from PyQt6.QtCore import Qt, QTimer
-from PyQt6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QLineEdit, QWidget
 
 from gridlab.data.names import shorten
 from gridlab.data.readable import count
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
+from gridlab.ui.panels.pages import with_foot
 from gridlab.ui.panels.pane import Pane
 from gridlab.ui.panels.tables import Cell, TableView
 from gridlab.ui.segmenting import Segmenting
@@ -58,27 +59,13 @@ class InspectorPane(Pane):
             "Columns… puts them back.",
             self._leave_out,
         )
-        page = QWidget()
-        layout, foot = QVBoxLayout(page), QHBoxLayout()
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        foot.setContentsMargins(6, 2, 2, 2)
-        foot.addWidget(self.count, 1)
-        foot.addWidget(self.remove)
-        foot.addWidget(self.leave_out)
-        layout.addWidget(self.table, 1)
-        layout.addLayout(foot)
-        self.setWidget(page)
-        state.row_clicked.connect(self._come_forward)
+        self.setWidget(with_foot(QWidget(), self.table, self.count, self.remove, self.leave_out))
+        state.row_clicked.connect(self.come_forward)
         segmenting.placed.connect(self._list_placed)
-
-    def _come_forward(self) -> None:
-        self.show()
-        self.raise_()
 
     def _list_placed(self) -> None:
         self._common.choose(listed="placed", search="", sort=None, row=None)
-        self._come_forward()
+        self.come_forward()
 
     def _remove(self, _: bool) -> None:
         self._common.choose(listed="rows", search="", sort=None, row=None)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QScrollArea, QSlider
+from PyQt6.QtWidgets import QSlider
 
 from gridlab.lab.edits import Edit, paintable
 from gridlab.lab.grid_geometry import grid_geometry
 from gridlab.ui.messages import plain_label, tooltip
 from gridlab.ui.panels.controls import Button, Choice
+from gridlab.ui.panels.pages import scroll_area
 from gridlab.ui.panels.pane import Pane, SideBySide
 from gridlab.ui.view_state import ViewState
 from gridlab.ui.views.grid_view import GridView
@@ -244,9 +245,7 @@ class GridPane(Pane):
 class PlanesPane(Pane):
     def __init__(self, state: ViewState, rival_state: ViewState) -> None:
         super().__init__("Component planes")
-        area = QScrollArea()
-        area.setWidgetResizable(True)
-        area.setFrameShape(area.Shape.NoFrame)
+        area = scroll_area()
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.view = PlanesView(state, area)
         self.views = self.view, PlanesView(rival_state, area)

@@ -121,8 +121,7 @@ class PhiPane(Pane):
             button.hide()
             button.clicked.connect(self._press)
             self.report.buttons.insertWidget(place, button)
-        self.note = plain_label()
-        self.note.setForegroundRole(self.palette().ColorRole.PlaceholderText)
+        self.note = plain_label(faint=True)
         self.details = Button(
             "Details",
             "What stands behind the verdict, with trustworthiness, continuity, the variance "

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PyQt6.QtCore import QModelIndex
 from PyQt6.QtGui import QColor
-from PyQt6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QHBoxLayout, QWidget
 
 from gridlab.data.readable import percent
 from gridlab.lab.colour_scale import deviation_tint
@@ -19,6 +19,7 @@ from gridlab.ui.background import Background
 from gridlab.ui.files import choose_to_save
 from gridlab.ui.messages import plain_label, warn
 from gridlab.ui.panels.controls import Button
+from gridlab.ui.panels.pages import with_foot
 from gridlab.ui.panels.tables import Cell, TableView
 from gridlab.ui.views.painting import packed
 from gridlab.workbench.display.frame import Frame
@@ -49,17 +50,13 @@ class MovesView(QWidget):
         self.table.header.setStretchLastSection(False)
         self.table.clicked.connect(self._pick)
         self.export = Button("Export…", "Save the listed rows as CSV or Parquet.", self._export)
-        layout, tables, foot = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
+        body = QWidget()
+        tables = QHBoxLayout(body)
+        tables.setContentsMargins(0, 0, 0, 0)
         tables.setSpacing(6)
         tables.addWidget(self.table, 2)
         tables.addWidget(self.rows, 1)
-        foot.setContentsMargins(6, 2, 4, 2)
-        foot.addWidget(self.summary, 1)
-        foot.addWidget(self.export)
-        layout.addLayout(tables, 1)
-        layout.addLayout(foot)
+        with_foot(self, body, self.summary, self.export)
 
     def show_frames(self, first: Frame, second: Frame) -> None:
         pair = [each.measured for each in (first, second) if each.cluster_report and each.measured]

@@ -113,6 +113,10 @@ class Pane(QDockWidget):
     def setVisible(self, visible: bool) -> None:
         super().setVisible(visible and self._wanted)
 
+    def come_forward(self) -> None:
+        self.show()
+        self.raise_()
+
     def unfill_all(self) -> None:
         for pane in self.window().findChildren(Pane):  # type: ignore[union-attr]
             pane.unfill()

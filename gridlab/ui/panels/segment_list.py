@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from PyQt6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.data.names import shorten
 from gridlab.data.readable import true_minus
 from gridlab.lab.segmentation import Segmentation
 from gridlab.ui.messages import plain_label
 from gridlab.ui.panels.controls import Button
+from gridlab.ui.panels.pages import with_foot
 from gridlab.ui.panels.segment_tables import list_segments
 from gridlab.ui.panels.tables import TableView
 from gridlab.ui.segmenting import Change, Segmenting
@@ -53,16 +54,8 @@ class SegmentList(QWidget):
             toggles=True,
         )
         self.paint.setAutoRaise(False)
-        layout, foot = QVBoxLayout(self), QHBoxLayout()
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        foot.setContentsMargins(6, 2, 2, 2)
-        foot.setSpacing(3)
-        foot.addWidget(self.summary, 1)
-        for button in (self.offer, self.name, self.merge, self.split, self.new, self.paint):
-            foot.addWidget(button)
-        layout.addWidget(self.table, 1)
-        layout.addLayout(foot)
+        buttons = self.offer, self.name, self.merge, self.split, self.new, self.paint
+        with_foot(self, self.table, self.summary, *buttons)
 
     def show_frame(self, frame: Frame, report: ClusterReport, state: ViewState) -> None:
         if self._frame and frame.run is not self._frame.run:
@@ -75,8 +68,8 @@ class SegmentList(QWidget):
         assert frame.measured
         segmentation, chosen = report.segmentation, frame.measured.chosen_clusters(state.choices)
         if self.paint.isChecked():
-            there = self._painted is not None and self._painted < segmentation.count
-            chosen = (self._painted,) if there and self._painted is not None else ()
+            painted = self._painted
+            chosen = (painted,) if painted is not None and painted < segmentation.count else ()
         self.table.show_picked(chosen)
         several, loose = segmentation.count > 1, bool(state.choices.selected and not chosen)
         self.offer.setVisible(not several)

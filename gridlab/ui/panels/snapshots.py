@@ -72,8 +72,8 @@ class SnapshotsPane(Pane):
             "Press Snapshot to keep the map as it is now. You can return to it, and compare any "
             "two.",
             wrap=True,
+            faint=True,
         )
-        self.hint.setForegroundRole(self.palette().ColorRole.PlaceholderText)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.name, self.note = QLineEdit(), QLineEdit()
         for field, word in ((self.name, "Name"), (self.note, "Note")):
@@ -145,8 +145,7 @@ class SnapshotsPane(Pane):
         )
 
     def _offer_naming(self, _: object) -> None:
-        self.show()
-        self.raise_()
+        self.come_forward()
         if display := self._worker.display:
             self.refresh(display)
         self.list.setCurrentRow(self.list.count() - 1)
@@ -181,9 +180,13 @@ class SnapshotsPane(Pane):
     def _compare(self) -> None:
         selected = self._selected()
 
+        names = [card.name for card in selected]
+        numbers: list[int | None] = [card.number for card in selected]
+        if len(selected) == 1:
+            names.append("Now")
+            numbers.append(None)
+
         def frames(bench: Workbench) -> object:
-            named: list[tuple[str, int | None]] = [(card.name, card.number) for card in selected]
-            names, numbers = zip(*[*named, ("Now", None)][:2], strict=True)
             return list(zip(names, bench.snapshot_frames(*numbers), strict=True))
 
         self._worker.submit(frames, "Comparing", then=self.compared.emit)

@@ -70,13 +70,10 @@ class StatusBar(QStatusBar):
                 f"{rate / 1e6:.1f}M samples/s" if rate >= 1e6 else f"{rate:,.0f} samples/s"
             )
         elif frame.phase is Phase.FINISHED:
-            rival = display.rival
-            behind = (
-                rival
-                and not display.finished
-                and f"A finished, B at epoch {rival.state.progress:,.4g}"
-            )
-            facts.append(behind or "finished")
+            if display.rival and not display.finished:
+                facts.append(f"A finished, B at epoch {display.rival.state.progress:,.4g}")
+            else:
+                facts.append("finished")
         elif not display.playing:
             facts.append(f"next: {frame.phase.value}")
         if display.absent:

@@ -140,16 +140,16 @@ class Scrubber(QWidget):
         self.setToolTip(tooltip("The whole run. Drag to go back or forward."))
         self._progress: Progress | None = None
         self._epoch = 0.0
-        self._held: tuple[float, float] | None = (
-            None  # the epoch under the mouse, and the scale then
-        )
+        self._held: tuple[float, float] | None = None  # the mouse's epoch, and the scale then
 
     def show_progress(self, progress: Progress, epoch: float) -> None:
         self._progress, self._epoch = progress, epoch
         self.update()
 
     def _epochs(self) -> float:
-        return self._held[1] if self._held else self._progress.epochs if self._progress else 1
+        if self._held:
+            return self._held[1]
+        return self._progress.epochs if self._progress else 1
 
     def x_of(self, epoch: float) -> float:
         return _MARGIN + (self.width() - 2 * _MARGIN) * min(epoch / self._epochs(), 1)

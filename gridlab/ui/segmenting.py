@@ -1,23 +1,19 @@
 """What the user does with segments, listed rows and a placed file, as jobs for the worker."""
 
-import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from gridlab.data.leaving_out import leave_out
 from gridlab.data.read import read_like
-from gridlab.errors import GridlabError
 from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
 from gridlab.lab.exports.placing import place
 from gridlab.lab.exports.report import write_report
-from gridlab.lab.exports.table_file import TABLE_SUFFIXES, write_table
-from gridlab.lab.exports.tables import odd_rows_table, rows_table, told_table, units_table
+from gridlab.lab.exports.table_file import TABLE_SUFFIXES
 from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
 from gridlab.lab.segmentation import Segmentation, suggested_count
@@ -26,19 +22,10 @@ from gridlab.ui.worker import Worker
 from gridlab.workbench.display.choices import Choices
 from gridlab.workbench.display.frame import Frame
 from gridlab.workbench.display.listing import Listing
+from gridlab.workbench.listed_rows import ListedRows
 from gridlab.workbench.workbench import Workbench
 
 Change = Callable[[Segmentation], Segmentation]
-
-
-def _as_listed(run: Run, frame: Frame, listing: Listing) -> Run:
-    """Another cursor, at the map that the list was made on. The run may have played on since."""
-    if run.data is not frame.data:
-        raise GridlabError("The data have changed since these rows were listed. Try again.")
-    listed = copy.copy(run)
-    of_rows = frame.measured if listing.kind != "units" else None
-    listed.state = of_rows.measurement.state if of_rows else frame.state
-    return listed
 
 
 class Segmenting(QObject):
@@ -140,28 +127,10 @@ class Segmenting(QObject):
         self._save(frame, name, TABLE_SUFFIXES, lambda _, run, path: export(run, "segments", path))
 
     def export_listed(self, frame: Frame, listing: Listing, choices: Choices) -> None:
-        """The listed lines in their order, or the whole selection where they are a sample of it."""
-        placed = frame.placed.placed if listing.kind == "placed" and frame.placed else None
-        clusters = frame.measured.chosen_clusters(choices) if frame.measured else ()
-
-        def write(_: Workbench, run: Run, path: Path) -> None:
-            EXPORTS["rows"].check_path(path, ())
-            run = _as_listed(run, frame, listing)
-            if placed:  # in the file's order, unless the user has sorted them
-                lines = listing.lines if choices.sort else np.sort(listing.lines)
-                write_table(told_table(run, placed.data, lines), path)
-            elif listing.kind == "units":
-                write_table(units_table(run, lines=listing.lines), path)
-            elif listing.kind == "odd":
-                write_table(odd_rows_table(run, listing.lines), path)
-            elif listing.sample is not None or (run.data.image and run.data.image.sampled):
-                units = None if clusters else choices.selected or None
-                export(run, "rows", path, units=units, clusters=clusters or None)
-            else:
-                write_table(rows_table(run, lines=listing.lines), path)
-
-        name = f"{placed.data.name if placed else frame.data.name}-{listing.kind}"
-        self._save(frame, name, TABLE_SUFFIXES, write)
+        listed = ListedRows(frame, listing, choices)
+        data = frame.placed.placed.data if listing.kind == "placed" and frame.placed else frame.data
+        name = f"{data.name}-{listing.kind}"
+        self._save(frame, name, TABLE_SUFFIXES, lambda _, run, path: listed.write(run, path))
 
     def report(self) -> None:
         def write(bench: Workbench, run: Run, path: Path) -> None:
@@ -176,20 +145,9 @@ class Segmenting(QObject):
     def leave_out(
         self, frame: Frame, listing: Listing, picked: list[int], choices: Choices
     ) -> None:
-        """The picked lines' rows, or else all that are listed or that those are a sample of."""
-        clusters = frame.measured.chosen_clusters(choices) if frame.measured else ()
-
         def work(bench: Workbench, run: Run) -> None:
             run.prepared.check_present()
-            listed = _as_listed(run, frame, listing)
-            entries = listing.lines[picked] if picked else listing.lines
-            if listing.sample is None:
-                numbers = run.data.row_numbers[entries]
-            elif picked or listing.kind == "odd" or choices.search.strip():
-                numbers = run.data.row_numbers[listing.sample[entries]]
-            else:
-                units = None if clusters else choices.selected or None
-                numbers = rows_table(listed, units, clusters or None)[0].cells
+            numbers = ListedRows(frame, listing, choices).numbers(run, picked)
             # What is left of a distribution is a table, but must not be scaled anew for that.
             scaling = run.trained.scaling if run.data.draw else run.first.scaling
             bench.session.replace_run(run)

@@ -28,7 +28,7 @@ _TWISTED = 0.4
 _SHORTCUT_LINES = 2  # right across the sheet
 _SHRUNKEN, _SHRUNKEN_UNITS = 0.9, 25  # of what four centres explain; on at least so many units
 # Of the variance that is left unexplained in shuffled columns.
-_LITTLE_STRUCTURE = 0.85
+_LITTLE_STRUCTURE, _FEW_GROUPS = 0.85, 0.6
 _LEAST_SHUFFLED = 10  # rows
 
 
@@ -169,5 +169,7 @@ def has_little_structure(t: "Topography") -> bool:
     # A plane is shown whole, whether or not its two columns have to do with each other.
     columns = np.count_nonzero(np.ptp(t.map.weights, axis=0))
     if columns <= max(lattice_dimension(t.map.lattice), 2) or t.evidence.rows < _LEAST_SHUFFLED:
+        return False
+    if t.fit.coarsely < _FEW_GROUPS:  # a fine map fits a few groups as well when they are shuffled
         return False
     return 1 - t.fit.explained > _LITTLE_STRUCTURE * (1 - t.fit.shuffled)

@@ -93,6 +93,7 @@ class Fit(NamedTuple):
     explained: float  # by the map
     shuffled: float = math.nan  # by as fine a fit, with each column shuffled on its own
     by_four: float = math.nan  # by four centres
+    coarsely: float = 1.0  # the least that 2 to 8 centres leave, against with shuffled columns
 
 
 def compared_fit(map: Map, values: np.ndarray, winners: np.ndarray) -> Fit:
@@ -108,7 +109,8 @@ def compared_fit(map: Map, values: np.ndarray, winners: np.ndarray) -> Fit:
     doublings = math.ceil(math.log2(min(map.lattice.units, len(rows)))) + 1
     real, shuffled = _real_and_shuffled(_Sample.of(rows), max(doublings, 2))
     by_chance = np.interp(1 - explained, real[::-1], shuffled[::-1])
-    return Fit(explained, float(1 - by_chance), float(1 - real[2]))
+    coarsely = np.min((real[1:4] + 1e-9) / (shuffled[1:4] + 1e-9))
+    return Fit(explained, float(1 - by_chance), float(1 - real[2]), float(coarsely))
 
 
 @lru_cache(maxsize=4)

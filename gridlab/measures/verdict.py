@@ -109,7 +109,7 @@ def _blemishes(t: "Topography") -> str:
 
 
 def _shuffled(t: "Topography") -> str:
-    explained, shuffled, _ = t.fit
+    explained, shuffled, *_ = t.fit
     return f"it explains {explained:.0%} of their variance, against {shuffled:.0%} by chance"
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gridlab.data.components import spread_sample
 from gridlab.kernels.mixtures import FLOOR, fit_mixture
 from gridlab.measures.clustering.fisher import Pairs, Split, covariance, sides
 from gridlab.measures.clustering.kinds import halos, kinds
@@ -28,6 +29,7 @@ _WINDOW = 0.15  # to each side, of the way between two centres
 _FEW_AXES, _FEW_ROWS = 3, 600
 _LEAST_PAIR = 40  # rows. Fewer fall into two tidy halves by chance
 _MOST_BEND = 0.2
+_HOLLOW = 2  # times the way from a row to its third neighbour
 _LEAST_KURTOSIS = 2.2  # a uniform strip has 1.8, and a Gaussian 3
 # A side's mean, in deviations from the border. If it only thins out from there, that is √3 at most.
 _LEAST_DEPTH = 1.85
@@ -46,6 +48,8 @@ def _are_blobs(points: np.ndarray, side: np.ndarray, axis: np.ndarray) -> bool:
     bends, kurtosis = [], 0.0
     for own in sides(points, side):
         own = own - own.mean(axis=0)
+        if _is_hollow(own):
+            return False
         along = np.einsum("rf,f->r", own, axis)
         along /= along.std() or 1.0
         kurtosis += np.sum(along**4) / len(points)
@@ -55,6 +59,13 @@ def _are_blobs(points: np.ndarray, side: np.ndarray, axis: np.ndarray) -> bool:
         and kurtosis >= _LEAST_KURTOSIS
         and gain(points, side) >= _LEAST_GAIN
     )
+
+
+def _is_hollow(centred: np.ndarray) -> bool:
+    """Whether no row is near the centre, as on a turn of a rolled-up sheet."""
+    probes = spread_sample(centred, 64)
+    spacing = np.median(np.sort(np.linalg.norm(probes[:, None] - centred, axis=2))[:, :4][:, -1])
+    return bool(np.linalg.norm(centred, axis=1).min() > _HOLLOW * spacing)
 
 
 def _bend(along: np.ndarray, across: np.ndarray) -> float:

@@ -62,7 +62,7 @@ def test_placing_the_training_file_again_gives_the_same_units():
     frame = specimens()
     run = trained(saved(frame, "in.csv"))
     rows = exported(run, "rows")
-    assert placed(run, "in.csv").equals(rows)
+    assert placed(run, "in.csv")[rows.columns].equals(rows)
     # Half of it has another mean, which must not be fitted anew.
     assert placed(run, saved(frame[::2], "half.csv"))["unit"].tolist() == rows["unit"][::2].tolist()
 

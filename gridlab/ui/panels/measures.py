@@ -241,6 +241,8 @@ class PhiPane(Pane):
     def _show_details(self, _: bool) -> None:
         frames = self._frames()
         names = "AB" if len(frames) > 1 else [""]
+        if not frames:
+            return
         named = [(name, _judged(frame)) for name, frame in zip(names, frames, strict=True)]
         dialog = DetailsDialog(self, [(name, each) for name, each in named if each])
         open_dialog(dialog, modal=False)

@@ -1,5 +1,7 @@
 """Past its first rows, text goes through duckdb, and must give what the first rows' rules give."""
 
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -148,3 +150,16 @@ def test_a_large_file_keeps_its_order_and_reports_its_progress(tmp_path):
     assert len(seen) > 20 and seen[-1] == pytest.approx(1)
     with pytest.raises(Interrupted):
         read_data(path, cancelled=lambda: True)
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "it's [a].csv", "back\\slash.csv"])
+@pytest.mark.parametrize("last", ["a|1|2.5", "a|1|", "a|1", "a|1|2||", '"a\nb"|1|2', "\nSource: x"])
+def test_a_file_reads_as_its_text_whether_or_not_it_is_copied(tmp_path, monkeypatch, name, last):
+    monkeypatch.setattr(lines, "_BLOCK", 5000)
+    text = long_text(last)
+    (path := tmp_path / name.replace("\\", "\\" * (os.name == "posix"))).write_bytes(text.encode())
+    data, pasted = read_data(path), read_text(text)
+    assert_array_equal(data.values, pasted.values)
+    assert_array_equal(data.labels["name"], pasted.labels["name"])
+    assert (data.notes, data.left_out) == (pasted.notes, pasted.left_out)
+    assert_as_row_by_row(text)

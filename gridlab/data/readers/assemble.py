@@ -13,7 +13,6 @@ from gridlab.data.readers.roles import LIKE_CLASSES, TRAINING_ROLES, Choice
 from gridlab.data.readers.table import Column, Table, check_size
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
-from gridlab.kernels.threads import chunk_for, in_chunks
 from gridlab.progress import check_interrupted, report
 
 MAX_LEVELS = 1000
@@ -78,12 +77,9 @@ def build(
         else:
             vectors.append(_numbers(table, column, notes))
     values = np.empty((table.rows, len(vectors)), np.result_type(*{v.dtype for v in vectors}))
-
-    def fill(start: int, stop: int) -> None:
-        report(start / table.rows)
-        values[start:stop] = np.array([vector[start:stop] for vector in vectors]).T
-
-    in_chunks(fill, table.rows, max(chunk_for(len(vectors), 1 << 17), 256))
+    for rows in row_blocks(table.rows, min(len(vectors), 256)):
+        report(rows.start / table.rows)
+        values[rows] = np.array([vector[rows] for vector in vectors]).T
     return Dataset(
         values,
         features,
@@ -141,7 +137,6 @@ def _level_key(level: str) -> str:
 
 def levels_of(column: Column) -> list[str]:
     """The column's categories: numbers by size, then words in natural order."""
-    cells: dict[str, None] = {}
     levels: dict[str, str] = {}
     for rows in row_blocks(len(column.missing), cells=1 << 14):
         cells = dict.fromkeys(column.cells(rows.start + np.flatnonzero(~column.missing[rows])))

@@ -4,13 +4,14 @@ duckdb cuts full rows into cells, and reads their bare numbers. Any other row is
 reads it as it does the first rows. So an odd row costs the time of one row.
 """
 
+import io
 import re
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 import numpy as np
 
@@ -39,15 +40,19 @@ def read_columns(
     # Among semicolons no mark is usual. With none, only whole numbers are bare.
     mark = max(shown, default="" if grid.separator == ";" else ".")
     bare = [index for index, column in enumerate(sample) if _is_bare(column, mark)]
-    with TemporaryDirectory() as folder, (path := Path(folder, "rows")).open("w+b") as written:
+    with (
+        TemporaryDirectory() as folder,
+        Path(folder, "rows").open("w+b") as written,
+        _original(file) as original,
+    ):
         with stage(0, 0.2):
-            copy = Copy(file, size, grid.separator, written)
+            copy = Copy(file, size, grid.separator, original, written)
         check_size(int(np.count_nonzero(~copy.blank)), len(sample), bytes_a_cell=18)
         grid.left_out[EMPTY] += copy.lines[copy.blank].tolist()
         full, odd = (copy.widths == len(sample)) & ~copy.blank, ~copy.blank
         if not (bare and full.any()):
             return grid.columns(copy.rows(odd))
-        fetch = partial(_fetch, path, copy, len(sample))
+        fetch = partial(_fetch, copy, len(sample))
         words = f"replace(replace($, '{BREAK}', '\n'), '{SEPARATOR}', chr({ord(copy.separator)}))"
 
         def number(index: int, gaps: bool) -> str:
@@ -83,6 +88,13 @@ def read_columns(
         for index in cells:
             columns[index] = replace(columns[index], text=as_text(index))
     return columns, copy.lines[kept]
+
+
+def _original(file: TextIO) -> BinaryIO:
+    """The file's bytes. Pasted text has none, and duckdb cannot be told every name."""
+    name = Path(getattr(file, "name", ""))
+    usable = name.is_absolute() and str(name).isprintable() and "\\" not in name.as_posix()
+    return name.open("rb") if usable else io.BytesIO()
 
 
 def _places(kept: np.ndarray, full: np.ndarray) -> np.ndarray | slice:
@@ -126,17 +138,19 @@ def _number(column: Column, mark: str, gaps: bool, underscores: bool) -> str:
     return f"if({' OR '.join(odd)}, 'inf'::DOUBLE, {number})" if odd else number
 
 
-def _fetch(path: Path, copy: Copy, width: int, sql: dict[int, str]) -> dict[int, np.ndarray]:
+def _fetch(copy: Copy, width: int, sql: dict[int, str]) -> dict[int, np.ndarray]:
     """For each of these columns, what its SQL makes of the cells of the full rows."""
     if not sql:
         return {}
     separator = copy.separator
-    longest = max(2_000_000, 2 * int(np.diff(copy.starts, append=path.stat().st_size).max()))
+    longest = max(2_000_000, 2 * int(np.diff(copy.starts, append=copy.size).max()))
+    count = np.count_nonzero((copy.widths == width) & ~copy.blank)  # The file may grow meanwhile.
 
-    def read_csv(count: int, delimiter: str) -> str:
-        columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(count))
+    def read_csv(cells: int, delimiter: str) -> str:
+        columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(cells))
         return (
-            f"read_csv({path_literal(path)}, columns = {{{columns}}}, delim = {literal(delimiter)},"
+            f"read_csv({path_literal(copy.path)}, columns = {{{columns}}},"
+            f" delim = {literal(delimiter)}, compression = 'none',"
             " auto_detect = false, header = false, quote = '', escape = '', new_line = '\\n',"
             " nullstr = '\x1d', null_padding = true, strict_mode = false,"
             f" hive_partitioning = false, max_line_size = {longest})"
@@ -145,11 +159,14 @@ def _fetch(path: Path, copy: Copy, width: int, sql: dict[int, str]) -> dict[int,
     with connect() as database:
         if width <= _WIDE:
             selected = (f"{each.replace('$', f'c{i}')} AS v{i}" for i, each in sql.items())
-            full = f"c{width - 1} IS NOT NULL AND c{width} IS NULL"
-            query = (
-                f"SELECT {', '.join(selected)} FROM {read_csv(width + 1, separator)} WHERE {full}"
+            # A spare column shows the rows that are too long, but padding the others is slow.
+            spare = int(copy.widths.max() > width)
+            full = f"c{width - 1} IS NOT NULL" + f" AND c{width} IS NULL" * spare
+            rows = read_csv(width + spare, separator)
+            arrays = fetch_columns(
+                database, f"SELECT {', '.join(selected)} FROM {rows} WHERE {full}"
             )
-            return dict(zip(sql, fetch_columns(database, query), strict=True))
+            return {index: array[:count] for index, array in zip(sql, arrays, strict=True)}
         found: dict[int, np.ndarray] = {}
         rows = f"SELECT string_split(c0, {literal(separator)}) AS row FROM {read_csv(1, chr(28))}"
         for kind in set(sql.values()):
@@ -157,7 +174,7 @@ def _fetch(path: Path, copy: Copy, width: int, sql: dict[int, str]) -> dict[int,
             chosen = f"list_select(row, '{[index + 1 for index in indices]}'::BIGINT[])"
             cells = f"SELECT unnest({chosen}) AS cell FROM ({rows}) WHERE len(row) = {width}"
             (flat,) = fetch_columns(database, f"SELECT {kind.replace('$', 'cell')} FROM ({cells})")
-            found |= zip(indices, flat.reshape(-1, len(indices)).T.copy(), strict=True)
+            found |= zip(indices, flat.reshape(-1, len(indices))[:count].T.copy(), strict=True)
         return found
 
 

@@ -1,15 +1,19 @@
-"""A copy of a text file in the one form that duckdb is given: UTF-8, a row a line, no quotes."""
+"""A text file in the one form that duckdb is given: UTF-8, a row a line, no quotes.
+
+A file that has this form already serves as its own copy.
+"""
 
 import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import BinaryIO, TextIO
 
 import numpy as np
 
 from gridlab.data.readers.splitting import split_rows
-from gridlab.progress import report
+from gridlab.progress import check_interrupted, report
 
 _BLOCK = 1 << 19
 # In the copy, these stand for a line break and for the separator within a cell.
@@ -18,13 +22,15 @@ _UNDERSCORE = re.compile(r"_(?<=\d_)\d")
 
 
 class Copy:
-    def __init__(self, file: TextIO, size: int, separator: str, copy: BinaryIO) -> None:
+    def __init__(
+        self, file: TextIO, size: int, separator: str, original: BinaryIO, copy: BinaryIO
+    ) -> None:
         self.separator = separator if " " <= separator <= "~" else "\t"
         self.underscores = False  # whether one stands between two digits
-        self._copy = copy
-        parts, line = [], 1
+        self._copy = original  # until a block differs from it
+        parts, line, place = [], 1, 0
         while text := file.read(_BLOCK):
-            report(copy.tell() / size)
+            report(place / size)
             text += file.readline()
             text += "".join(_to_closing_quote(text, file))
             text += "" if text.endswith("\n") else "\n"
@@ -36,10 +42,18 @@ class Copy:
             lines = line + np.arange(len(starts))
             if BREAK.encode() in block:
                 lines += np.searchsorted(np.flatnonzero(codes == ord(BREAK)), starts)
-            parts.append((copy.tell() + starts[:-1], lines[:-1], cells, np.diff(starts) == 1))
-            line = int(lines[-1])
-            copy.write(block)
+            parts.append((place + starts[:-1], lines[:-1], cells, np.diff(starts) == 1))
+            if self._copy is original and original.read(len(block)) != block:
+                original.seek(0)
+                for start in range(0, place, _BLOCK):
+                    check_interrupted()
+                    copy.write(original.read(min(_BLOCK, place - start)))
+                self._copy = copy
+            if self._copy is copy:
+                copy.write(block)
+            line, place = int(lines[-1]), place + len(block)
         copy.flush()
+        self.path, self.size = Path(self._copy.name), place
         # For each row: its place in the copy, its first line in the file, and its count of cells.
         self.starts, self.lines, self.widths, self.blank = map(
             np.concatenate, zip(*parts, strict=True)
@@ -69,7 +83,7 @@ class Copy:
         runs = np.diff(quotes, prepend=0, append=len(codes))
         inside = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
         for mark, stand_in in (("\n", BREAK), (separator, SEPARATOR)):
-            codes[np.flatnonzero(inside & (codes == ord(mark)))] = ord(stand_in)
+            codes[inside & (codes == ord(mark))] = ord(stand_in)
         codes[quotes[2::2][np.diff(quotes)[1::2] == 1]] = 0xFF  # doubled; no byte of UTF-8
         return codes.tobytes().replace(b'"', b"").replace(b"\xff", b'"')
 

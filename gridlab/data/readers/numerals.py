@@ -33,18 +33,19 @@ class _Readings:
         for rows in row_blocks(len(text), cells=1 << 13):
             check_interrupted()
             cells = text[rows].tolist()
-            joined = "\n".join(cells)
-            if not _NUMBER_START.search(joined):
+            distinct = set(cells)
+            words = "\n".join(distinct)
+            if not _NUMBER_START.search(words):
                 self.point[rows] = self.comma[rows] = np.nan
-                if "*" in joined or not MISSING_WORDS.isdisjoint(joined.lower().split("\n")):
-                    absent = set(filter(is_missing, set(cells)))
+                if "*" in words or not MISSING_WORDS.isdisjoint(words.lower().split("\n")):
+                    absent = set(filter(is_missing, distinct))
                     missing[rows] = list(map(absent.__contains__, cells))
                 continue
-            coded = coded or bool(_CODE.search("\n" + joined))
-            if self._read_plain(rows, joined):
+            coded = coded or bool(_CODE.search("\n" + words))
+            if self._read_plain(rows, "\n".join(cells)):
                 missing[rows] = np.isnan(self.point[rows]) & np.isnan(self.comma[rows])
             else:
-                index = {cell: position for position, cell in enumerate(set(cells))}
+                index = {cell: position for position, cell in enumerate(distinct)}
                 known = np.array(
                     [(*readings(c.removesuffix(unit).rstrip()), is_missing(c)) for c in index]
                 )

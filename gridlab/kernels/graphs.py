@@ -78,20 +78,31 @@ def _visit(
 def _search_pairs(
     starts: np.ndarray, neighbours: np.ndarray, pairs: np.ndarray, lengths: np.ndarray
 ) -> None:
+    """From both ends, a ring at a time: where links are sparse, one end alone meets most nodes."""
     nodes = len(starts) - 1
-    steps, queue = np.empty(nodes, np.int64), np.empty(nodes, np.int64)
-    for node in range(nodes):
-        steps[node] = -1
-    head = tail = 0
+    steps, queues = np.empty((2, nodes), np.int64), np.empty((2, nodes), np.int64)
+    rings = np.empty((2, 2), np.int64)  # where each end's outermost ring starts and stops
+    for end in range(2):
+        rings[end, 1] = 0
+        for node in range(nodes):
+            steps[end, node] = -1
     for k in range(len(pairs)):
-        if k == 0 or pairs[k, 0] != queue[0]:
-            for seen in range(tail):
-                steps[queue[seen]] = -1
-            queue[0], steps[pairs[k, 0]], head, tail = pairs[k, 0], 0, 0, 1
-        while steps[pairs[k, 1]] < 0:
-            tail = _visit(starts, neighbours, steps, queue, head, tail)
-            head += 1
-        lengths[k] = steps[pairs[k, 1]]
+        for end in range(2):
+            if k == 0 or end == 1 or pairs[k, 0] != queues[0, 0]:
+                for seen in range(rings[end, 1]):
+                    steps[end, queues[end, seen]] = -1
+                queues[end, 0], steps[end, pairs[k, end]] = pairs[k, end], 0
+                rings[end, 0], rings[end, 1] = 0, 1
+        lengths[k] = steps[0, pairs[k, 1]]
+        while lengths[k] < 0:
+            end = 0 if rings[0, 1] - rings[0, 0] <= rings[1, 1] - rings[1, 0] else 1
+            own, queue, tail = steps[end], queues[end], rings[end, 1]
+            for head in range(rings[end, 0], rings[end, 1]):
+                tail = _visit(starts, neighbours, own, queue, head, tail)
+            rings[end, 0], rings[end, 1] = rings[end, 1], tail
+            for new in range(rings[end, 0], tail):
+                if steps[1 - end, queue[new]] >= 0:
+                    lengths[k] = own[queue[new]] + steps[1 - end, queue[new]]
 
 
 def within_steps(

@@ -5,6 +5,7 @@ import gzip
 import lzma
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -68,8 +69,8 @@ FORMATS = {
     "numpy": Format("NumPy's arrays", ".npy .npz", arrays.read_numpy, _starts(b"\x93NUMPY")),
     "matlab": Format("MATLAB's arrays", ".mat", arrays.read_matlab, _starts(b"MATLAB 5.0 MAT")),
     "arff": Format("ARFF", ".arff", tools.read_arff),
-    "orange": Format("Orange's table", ".tab", tools.read_orange),
-    "esom": Format("ESOM's table", ".lrn", tools.read_esom),
+    "orange": Format("Orange's table", ".tab", partial(delimited.read, stated=tools.orange_layout)),
+    "esom": Format("ESOM's table", ".lrn", partial(delimited.read, stated=tools.esom_layout)),
     "libsvm": Format("libsvm's rows", ".svm .libsvm", tools.read_libsvm, tools.is_libsvm),
     "fcs": Format("FCS", ".fcs", fcs.read, _starts(b"FCS2.0 ", b"FCS3.0 ", b"FCS3.1 ")),
     "image": Format("an image", raster.SUFFIXES, raster.read, raster.has_envi_header),

@@ -37,11 +37,7 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     return Table(columns, labels=tuple(name for name, kind in kinds if kind != "numeric"))
 
 
-def read_orange(path: Path, options: ReadOptions) -> Table:
-    return delimited.read(path, options, _orange_layout)
-
-
-def _orange_layout(head: list[Row]) -> Layout | None:
+def orange_layout(head: list[Row]) -> Layout | None:
     """Names, types and flags. A type may list the categories. Other .tab files are plain text."""
     if len(head) < 4:
         return None
@@ -55,11 +51,7 @@ def _orange_layout(head: list[Row]) -> Layout | None:
     return Layout(used_width(names), last + 1, line, names, labels=labels)
 
 
-def read_esom(path: Path, options: ReadOptions) -> Table:
-    return delimited.read(path, options, _esom_layout)
-
-
-def _esom_layout(head: list[Row]) -> Layout | None:
+def esom_layout(head: list[Row]) -> Layout | None:
     """Four lines start with %: rows, columns, each column's type (1 trains), and the names."""
     marked = [(line, cells) for line, cells in head if cells and cells[0].startswith("%")]
     if len(marked) < 4:

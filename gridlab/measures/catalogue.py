@@ -87,7 +87,7 @@ _DECLARED: tuple[Measure[Topography], ...] = (
         "Product P",
         "The topographic product. On flat data it is below 0 for too few dimensions.",
         lambda t: t.product.value,
-        ".4f",
+        "z.4f",
         slow=True,
     ),
     Measure(

@@ -214,7 +214,7 @@ class MainWindow(QMainWindow):
             self.state.adopt(display.choices)
             (self.picture if display.frame.data.image else self.input).raise_()
         elif display.frame.run is not old.frame.run:
-            self.state.choose(selected=(), border=None, row=None)
+            self.state.choose(selected=(), defect=None, border=None, row=None)
             if len(display.snapshots) > len(old.snapshots):
                 self.status.showMessage("The run that was here is kept as a snapshot.", 5000)
 

@@ -21,6 +21,7 @@ from gridlab.training.som_settings import SomSettings
 from gridlab.training.state import Phase
 from gridlab.workbench.display.cards import Cards
 from gridlab.workbench.display.choices import Choices
+from gridlab.workbench.display.colouring import valid_colouring
 from gridlab.workbench.display.frame import Display, Frame, Progress
 from gridlab.workbench.display.presenter import Presenter
 from gridlab.workbench.display.replay import compared_frames, cursor_at, match_rows
@@ -73,8 +74,11 @@ class Workbench:
         """Measure a playing run, if that is due. More often while the run is `idle`."""
         if (start := time.monotonic()) < self._next_glance:
             return
+        # Both runs are shown in the colouring that suits the first.
+        run = self.session.run
+        colour = valid_colouring(run.data, run.state.settings, self.choices.colour)
         for presenter in self._open_presenters().values():
-            presenter.measurer.glance(self.choices)
+            presenter.measurer.glance(self.choices.model_copy(update={"colour": colour}))
         cost = time.monotonic() - start
         self._next_glance = start + max(_GLANCE_SECONDS, cost / (0.3 if idle else _MEASURING_SHARE))
 

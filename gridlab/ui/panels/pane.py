@@ -108,13 +108,14 @@ class Pane(QDockWidget):
             if action := self.toggleViewAction():
                 action.setVisible(wanted)
             if wanted:
-                self.raise_()
+                self.come_forward()
 
     def setVisible(self, visible: bool) -> None:
         super().setVisible(visible and self._wanted)
 
     def come_forward(self) -> None:
         self.show()
+        self.lower()  # Qt ignores raising the topmost widget, even if its tab is not in front
         self.raise_()
 
     def unfill_all(self) -> None:

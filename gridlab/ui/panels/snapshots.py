@@ -121,6 +121,7 @@ class SnapshotsPane(Pane):
         cards = display.snapshots
         if not self.changed([card[:3] for card in cards], display.session, ink()):
             return
+        added = len(cards) > len(self._cards)
         if [card.number for card in cards] != [card.number for card in self._cards]:
             self.list.clear()
             self._cards = cards
@@ -137,6 +138,8 @@ class SnapshotsPane(Pane):
                 item.setText(f"{card.name}\n{_figure(card)}")
                 item.setIcon(self._icons[key])
                 item.setToolTip(tooltip(_details(card)))
+        if added:
+            self.list.scrollToBottom()
         self._follow_selection()
 
     def take(self) -> None:

@@ -62,14 +62,15 @@ class HistoryView(Plot):
             ]
             known = np.concatenate([[0], *series])
             low, high = _round_up(np.nanmin(known)), _round_up(np.nanmax(known))
-            low, high = (0, 1) if low == high else (low - 0.02 * (high - low), high)
+            high = 1 if low == high else high
+            low -= 0.02 * (high - low)  # or a line at 0 would hide behind the axis
             self._set_axis(side, name, shade, low, high)
             for x, y, dashed in zip(times, series, (False, True), strict=True):
                 points = np.column_stack([x, (y - low) / (high - low)])
                 self._curves.append((points, pen(shade, 1.6, dashed=dashed)))
         title = "Epoch of A (solid: A, dotted: B)" if rival else "Epoch"
         if records and records[-1]["rows"] == LIVE_ROWS:
-            title += f" · on a sample of {LIVE_ROWS:,} rows"
+            title += f" · on {LIVE_ROWS:,} rows"
         if title != self.getAxis("bottom").labelText:
             self.setLabel("bottom", title)
         self.redraw()

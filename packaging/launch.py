@@ -218,7 +218,8 @@ class Environment:
         # -I: a package on PYTHONPATH must not pass for an installed one.
         pip = [str(self.python), "-I", "-m", "pip", "--disable-pip-version-check"]
         # Building numba or Qt from source would take long and then fail.
-        options = ["--quiet", "--no-user", "--only-binary=:all:", "-c", str(self.requirements)]
+        builds = ["--only-binary=:all:", "--no-binary=flowio"]  # plain Python, with no wheel
+        options = ["--quiet", "--no-user", *builds, "-c", str(self.requirements)]
         if not run([*pip, "install", *options, *args]):
             raise SetupError(
                 "The install failed; pip's reason is above. If it found no matching version, "

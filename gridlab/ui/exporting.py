@@ -8,8 +8,7 @@ from PyQt6 import sip
 from PyQt6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from gridlab.errors import GridlabError
-from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
-from gridlab.lab.files import check_writable
+from gridlab.lab.exports.kinds import EXPORTS, export
 from gridlab.lab.run import Run
 from gridlab.ui import figures, pictures
 from gridlab.ui.dialogs.figure import FigureDialog, StripDialog
@@ -45,7 +44,7 @@ class Exporting:
 
     def _write(self, path: Path, write: Callable[[Run], None]) -> None:
         def work(bench: Workbench) -> None:
-            check_writable(path, source_paths(bench.session.run))
+            bench.check_output(path)
             write(bench.session.run)
 
         self._worker.submit(work, f"Writing {path.name}", then=lambda _: self._say(f"Wrote {path}"))

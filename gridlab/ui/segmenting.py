@@ -10,11 +10,10 @@ from PyQt6.QtWidgets import QWidget
 
 from gridlab.data.leaving_out import leave_out
 from gridlab.data.read import read_like
-from gridlab.lab.exports.kinds import EXPORTS, export, source_paths
+from gridlab.lab.exports.kinds import EXPORTS, export
 from gridlab.lab.exports.placing import place
 from gridlab.lab.exports.report import write_report
 from gridlab.lab.exports.table_file import TABLE_SUFFIXES
-from gridlab.lab.files import check_writable
 from gridlab.lab.run import Run
 from gridlab.lab.segmentation import Segmentation, suggested_count
 from gridlab.ui.files import choose_to_open, choose_to_save
@@ -103,12 +102,7 @@ class Segmenting(QObject):
         write: Callable[[Workbench, Run, Path], object],
     ) -> None:
         def work(path: Path, bench: Workbench, run: Run) -> Path:
-            placed = bench.presenter(run).analysis.placed_file
-            inputs = [
-                *source_paths(run),
-                *(placed.source.paths if placed and placed.source else ()),
-            ]
-            check_writable(path, inputs)
+            bench.check_output(path)
             write(bench, run, path)
             return path
 

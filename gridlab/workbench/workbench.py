@@ -193,8 +193,16 @@ class Workbench:
             cursors.append(cursor_at(found[0]) if found else copy.copy(self.session.run))
         return compared_frames(cursors, self.choices)
 
+    def check_output(self, path: Path) -> None:
+        """Raise unless it can be written, and is neither a run's data nor a placed file."""
+        inputs = [each for run in self.session.runs() for each in source_paths(run)]
+        for presenter in self._open_presenters():
+            if (placed := presenter.analysis.placed_file) and placed.source:
+                inputs += placed.source.paths
+        check_writable(path, inputs)
+
     def save(self, path: Path, force: bool = False) -> None:
-        check_writable(path, source_paths(self.session.run))
+        self.check_output(path)
         self.write(path, force=force)
         self.path = path
         self._saved = self.fingerprint()

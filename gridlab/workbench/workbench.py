@@ -196,7 +196,7 @@ class Workbench:
     def check_output(self, path: Path) -> None:
         """Raise unless it can be written, and is neither a run's data nor a placed file."""
         inputs = [each for run in self.session.runs() for each in source_paths(run)]
-        for presenter in self._open_presenters():
+        for presenter in self._open_presenters().values():
             if (placed := presenter.analysis.placed_file) and placed.source:
                 inputs += placed.source.paths
         check_writable(path, inputs)

@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QApplication, QLineEdit
 
 from gridlab import Session
 from gridlab.data.readable import percent
+from gridlab.errors import GridlabError
 from gridlab.ui.dialogs.compare import CompareDialog
 from tests.lab.exports.helpers import customers, saved
 from tests.ui.user import Key, Modifier
@@ -193,6 +194,9 @@ def test_a_file_is_placed_beside_the_training_rows_and_reported(analyst, pane, t
     analyst.show(pane)
     regulars = (placed.cluster_name == "Regulars").sum()
     assert column(pane.table, "Placed")[0] == f"{regulars} ({percent(regulars / 60)})"
+
+    with pytest.raises(GridlabError, match="it is the input"):
+        analyst.window.worker._bench.check_output(tmp_path / "new.csv")
 
     analyst.press("Report")
     analyst.give_path(tmp_path / "report.html")

@@ -161,8 +161,8 @@ def _fetch(copy: Copy, width: int, sql: dict[int, str]) -> dict[int, np.ndarray]
         if width <= _WIDE:
             selected = (f"{each.replace('$', f'c{i}')} AS v{i}" for i, each in sql.items())
             spare = int(copy.widths.max() > width)  # A further column shows the long rows.
-            full = f"c{width - 1} IS NOT NULL" + f" AND c{width} IS NULL" * spare
-            rows = read_csv(width + spare, separator) + f" WHERE {full}" * ragged
+            full = f"c{width - 1} IS NOT NULL" + (f" AND c{width} IS NULL" if spare else "")
+            rows = read_csv(width + spare, separator) + (f" WHERE {full}" if ragged else "")
             arrays = fetch_columns(database, f"SELECT {', '.join(selected)} FROM {rows}")
             return {index: array[:count] for index, array in zip(sql, arrays, strict=True)}
         found: dict[int, np.ndarray] = {}

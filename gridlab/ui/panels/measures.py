@@ -294,7 +294,12 @@ class HistoryPane(Pane):
         self._titles = {key: each.title for key, each in MEASURES.items()}
         self._titles |= {each.key: each.title for each in own}
         names, progress, state = self._names(), display.progress, display.frame.state
-        self.view.show_history(progress.records, display.rival_records, names, progress.epochs)
+        rows, measured = len(display.frame.data.values), display.frame.measured
+        if measured:
+            rows = max(rows, measured.measurement.topography.evidence.rows)
+        self.view.show_history(
+            progress.records, display.rival_records, names, progress.epochs, rows
+        )
         self.view.show_epoch(state.progress)
         if self.changed(names, kinds, reason := METHODS[state.settings.kind].remark(state)):
             self.left.offer(self._titles, names[0])

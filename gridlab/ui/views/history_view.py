@@ -8,7 +8,6 @@ from PyQt6.QtCore import QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from gridlab.lab.measurement import history_measures
-from gridlab.lab.prepared import LIVE_ROWS
 from gridlab.measures.catalogue import Figures
 from gridlab.ui.theme import ink
 from gridlab.ui.views.painting import curve, pen, to_pixels
@@ -41,9 +40,11 @@ class HistoryView(Plot):
         rival: Sequence[Figures],
         names: Sequence[str],
         epochs: float,
+        rows: int,
     ) -> None:
+        """`rows` are those of the verdict that stands beside it."""
         colours = ink()
-        if self._drawn == (drawn := (records, rival, names, np.ceil(epochs), colours)):
+        if self._drawn == (drawn := (records, rival, names, np.ceil(epochs), rows, colours)):
             return
         self._drawn = drawn
         # The rival's line is placed by samples seen, since its epochs may be of another length.
@@ -69,8 +70,8 @@ class HistoryView(Plot):
                 points = np.column_stack([x, (y - low) / (high - low)])
                 self._curves.append((points, pen(shade, 1.6, dashed=dashed)))
         title = "Epoch of A (solid: A, dotted: B)" if rival else "Epoch"
-        if records and records[-1]["rows"] == LIVE_ROWS:
-            title += f" · on {LIVE_ROWS:,} rows"
+        if records and (own_rows := records[-1]["rows"]) < rows:
+            title += f" · on a sample of {own_rows:,} rows"
         if title != self.getAxis("bottom").labelText:
             self.setLabel("bottom", title)
         self.redraw()

@@ -163,3 +163,12 @@ def test_a_file_reads_as_its_text_whether_or_not_it_is_copied(tmp_path, monkeypa
     assert_array_equal(data.labels["name"], pasted.labels["name"])
     assert (data.notes, data.left_out) == (pasted.notes, pasted.left_out)
     assert_as_row_by_row(text)
+
+
+@pytest.mark.parametrize("header", ["", "a,b,c\n"])
+@pytest.mark.parametrize("last", ["1.5,2.5,3.5", "oops,2.5,3.5", "1.5,2.5,oops", "1.5,,3.5"])
+def test_full_rows_of_fractions_may_hold_words(header, last):
+    # Without padding or a filter, duckdb makes a hard cast of try_cast, and fails on any word.
+    text = header + "".join(f"{i % 7}.5,{i % 11}.25,{i % 13}.75\n" for i in range(1100)) + last
+    assert read_text(text).values.shape == (1101, 3)
+    assert_as_row_by_row(text)

@@ -145,7 +145,6 @@ def _fetch(copy: Copy, width: int, sql: dict[int, str]) -> dict[int, np.ndarray]
     separator = copy.separator
     longest = max(2_000_000, 2 * int(np.diff(copy.starts, append=copy.size).max()))
     count = np.count_nonzero((copy.widths == width) & ~copy.blank)  # The file may grow meanwhile.
-    ragged = bool(count < len(copy.widths))  # To pad and filter rows takes a fifth of the time.
 
     def read_csv(cells: int, delimiter: str) -> str:
         columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(cells))
@@ -153,17 +152,20 @@ def _fetch(copy: Copy, width: int, sql: dict[int, str]) -> dict[int, np.ndarray]
             f"read_csv({path_literal(copy.path)}, columns = {{{columns}}},"
             f" delim = {literal(delimiter)}, compression = 'none',"
             " auto_detect = false, header = false, quote = '', escape = '', new_line = '\\n',"
-            f" nullstr = '\x1d', null_padding = {ragged}, strict_mode = false,"
+            " nullstr = '\x1d', null_padding = true, strict_mode = false,"
             f" hive_partitioning = false, max_line_size = {longest})"
         )
 
     with connect() as database:
         if width <= _WIDE:
             selected = (f"{each.replace('$', f'c{i}')} AS v{i}" for i, each in sql.items())
-            spare = int(copy.widths.max() > width)  # A further column shows the long rows.
+            # A spare column shows the rows that are too long, but padding the others is slow.
+            spare = int(copy.widths.max() > width)
             full = f"c{width - 1} IS NOT NULL" + (f" AND c{width} IS NULL" if spare else "")
-            rows = read_csv(width + spare, separator) + (f" WHERE {full}" if ragged else "")
-            arrays = fetch_columns(database, f"SELECT {', '.join(selected)} FROM {rows}")
+            rows = read_csv(width + spare, separator)
+            arrays = fetch_columns(
+                database, f"SELECT {', '.join(selected)} FROM {rows} WHERE {full}"
+            )
             return {index: array[:count] for index, array in zip(sql, arrays, strict=True)}
         found: dict[int, np.ndarray] = {}
         rows = f"SELECT string_split(c0, {literal(separator)}) AS row FROM {read_csv(1, chr(28))}"

@@ -27,7 +27,7 @@ UNUSED = [
 analysis = Analysis(
     [ROOT / "gridlab" / "__main__.py"],
     pathex=[ROOT],
-    hiddenimports=modules + collect_submodules("rasterio"),
+    hiddenimports=modules + collect_submodules("rasterio") + collect_submodules("attr"),
     datas=resources
     + collect_data_files("rasterio", includes=["gdal_data", "proj_data"])
     + collect_data_files("sklearn.datasets", includes=["data", "descr"]),

@@ -11,7 +11,7 @@ from gridlab.commands.options.settings import add_experiment_options, experiment
 from gridlab.errors import GridlabError
 from gridlab.lab.files import check_writable
 from gridlab.lab.parallel import serve
-from gridlab.lab.sweep import DEFAULT_SEEDS, Plan, read_values
+from gridlab.lab.sweep import DEFAULT_SEEDS, SweepPlan, read_values
 from gridlab.lab.sweep_results import Sweep, by_label, check_table_name
 from gridlab.lab.sweep_summary import conclusion, grades, settings_used, spread
 from gridlab.measures.catalogue import ALL_MEASURES, DETAILS
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     if args.output:
         check_writable(args.output, args.data)
         check_table_name(args.output)
-    plan = Plan.of(data_from(args), experiment, vary, args.seeds, args.details)
+    plan = SweepPlan.of(data_from(args), experiment, vary, args.seeds, args.details)
     trials = []
     for trial in plan.trials():
         trials.append(trial)

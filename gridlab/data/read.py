@@ -19,7 +19,7 @@ from gridlab.data.readers.formats import FORMATS, format_of, read_file
 from gridlab.data.readers.images import assemble_image
 from gridlab.data.readers.matching import assemble_like
 from gridlab.data.readers.raster import ARRAY_SUFFIXES, scene_prefix, stacked
-from gridlab.data.readers.roles import Choice, choose_roles
+from gridlab.data.readers.roles import ColumnRole, choose_roles
 from gridlab.data.readers.table import Table
 from gridlab.data.readers.transposing import transposed
 from gridlab.data.source import Source, checksum
@@ -118,12 +118,12 @@ class Loaded:
         """The same contents under options that differ in none of `LAYOUT_OPTIONS`."""
         return replace(self, source=replace(self.source, options=options))
 
-    def choices(self) -> list[Choice]:
+    def choices(self) -> list[ColumnRole]:
         """The role of each of a table's columns."""
         table = self.content
         return choose_roles(table, self.source.options) if isinstance(table, Table) else []
 
-    def dataset(self, choices: list[Choice] | None = None) -> Dataset:
+    def dataset(self, choices: list[ColumnRole] | None = None) -> Dataset:
         if isinstance(self.content, Raster):
             data = assemble_image(self.content, self.source, self.name)
         else:

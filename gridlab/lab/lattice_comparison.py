@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gridlab.data.dataset import Dataset
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.sweep import DEFAULT_SEEDS, Plan
+from gridlab.lab.sweep import DEFAULT_SEEDS, SweepPlan
 from gridlab.lab.sweep_results import Trial
 from gridlab.maps.shapes import default_units, format_shape, shape_for
 from gridlab.measures.evidence import ROWS_A_UNIT
@@ -75,13 +75,15 @@ class Comparison:
             raise GridlabError("A comparison needs at least two different lattices.")
 
     @property
-    def plan(self) -> Plan:
+    def plan(self) -> SweepPlan:
         common = SomSettings(seed=self.experiment.training.seed, sigma_end=SIGMA_END)
         variants = {
             str(each): self.experiment.changed(training=common.changed(**each._asdict()))
             for each in self.candidates
         }
-        return Plan(self.data, Candidate._fields, variants, self.seeds, self.details, MOST_ROWS)
+        return SweepPlan(
+            self.data, Candidate._fields, variants, self.seeds, self.details, MOST_ROWS
+        )
 
     def trials(self) -> Iterator[Trial]:
         return self.plan.trials()

@@ -85,7 +85,7 @@ class _Runner:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class SweepPlan:
     """The runs of a sweep."""
 
     data: Dataset
@@ -106,7 +106,7 @@ class Plan:
         vary: Mapping[str, Iterable[Any]],
         seeds: int = DEFAULT_SEEDS,
         details: bool = False,
-    ) -> "Plan":
+    ) -> "SweepPlan":
         """Every combination of the values in `vary`."""
         titles = variable_settings(experiment)
         if not isinstance(vary, Mapping) or not 1 <= len(vary) <= 2:
@@ -185,5 +185,5 @@ def sweep(
         experiment = Experiment(training=experiment)
     if not isinstance(data, Dataset) or not isinstance(experiment, Experiment):
         raise GridlabError("A sweep takes a Dataset, as from read_data, and an Experiment.")
-    plan = Plan.of(data, experiment, vary, seeds, details)
+    plan = SweepPlan.of(data, experiment, vary, seeds, details)
     return plan.result(plan.trials())

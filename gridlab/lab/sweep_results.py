@@ -13,7 +13,7 @@ from gridlab.data.components import spread_sample
 from gridlab.data.dataset import Dataset
 from gridlab.errors import GridlabError
 from gridlab.lab.experiment import Experiment
-from gridlab.lab.exports.table_file import TABLE_SUFFIXES, Column, write_table
+from gridlab.lab.exports.table_file import TABLE_SUFFIXES, OutputColumn, write_table
 from gridlab.maps.shapes import format_shape
 from gridlab.measures.catalogue import details_of, figures_of, nulled
 from gridlab.measures.grade import Grade
@@ -191,7 +191,7 @@ class Sweep(Settings):
         """Write the table as CSV or Parquet."""
         check_table_name(Path(path))
         rows = self.table()
-        columns = [Column(name, _column([row.get(name) for row in rows])) for name in rows[0]]
+        columns = [OutputColumn(name, _column([row.get(name) for row in rows])) for name in rows[0]]
         write_table(columns, Path(path))
 
 

@@ -79,7 +79,8 @@ class Regular(Lattice):
         return np.minimum(offsets, self.table_shape - offsets) if self.wrapped else offsets
 
     def __repr__(self) -> str:
-        return f"{format_shape(self.shape)} {self.kind}{', wrapped' * self.wrapped}"
+        name = f"{format_shape(self.shape)} {self.kind}"
+        return f"{name}, wrapped" if self.wrapped else name
 
 
 class Rectangular(Regular):

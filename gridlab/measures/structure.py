@@ -87,7 +87,7 @@ def sampled_variance(map: Map, values: np.ndarray, winners: np.ndarray) -> float
     return explained_variance(map, values[chosen], winners[chosen])
 
 
-class Fit(NamedTuple):
+class VarianceFit(NamedTuple):
     """Shares of the variance in one sample of the rows."""
 
     explained: float  # by the map
@@ -96,21 +96,21 @@ class Fit(NamedTuple):
     coarsely: float = 1.0  # the least that 2 to 8 centres leave, against with shuffled columns
 
 
-def compared_fit(map: Map, values: np.ndarray, winners: np.ndarray) -> Fit:
+def compared_fit(map: Map, values: np.ndarray, winners: np.ndarray) -> VarianceFit:
     """The map would fit shuffled rows badly only because it was not trained on them.
 
     So k-means stands in for it, with as many centres as explain as much of the real rows.
     """
     explained = sampled_variance(map, values, winners)
     if not explained < 1:
-        return Fit(explained)
+        return VarianceFit(explained)
     rows = map.scaled(values[_sampled(values)])
     rows = np.nan_to_num(rows - column_means(rows))
     doublings = math.ceil(math.log2(min(map.lattice.units, len(rows)))) + 1
     real, shuffled = _real_and_shuffled(_Sample.of(rows), max(doublings, 2))
     by_chance = np.interp(1 - explained, real[::-1], shuffled[::-1])
     coarsely = np.min((real[1:4] + 1e-9) / (shuffled[1:4] + 1e-9))
-    return Fit(explained, float(1 - by_chance), float(1 - real[2]), float(coarsely))
+    return VarianceFit(explained, float(1 - by_chance), float(1 - real[2]), float(coarsely))
 
 
 @lru_cache(maxsize=4)

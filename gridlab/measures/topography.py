@@ -113,7 +113,7 @@ class Topography:
         return structure.explained_variance(self.map, self.values, self.placement.winners)
 
     @cached_property
-    def fit(self) -> structure.Fit:
+    def fit(self) -> structure.VarianceFit:
         return structure.compared_fit(self.map, self.values, self.placement.winners)
 
     @property

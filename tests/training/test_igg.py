@@ -80,4 +80,5 @@ def test_an_epoch_has_three_phases_until_the_limit_and_then_two(limit):
 
 def test_a_grid_may_lie_anywhere():
     grid = Grid(np.array([(0, -3), (0, -2)]), np.array([(0, 1)]))
-    assert growth.free_cells(grid, 1).tolist() == [[0, -1], [1, -2], [-1, -2]]
+    grown, _ = growth.grow(grid, np.eye(2, dtype=np.float32), 1, 9)
+    assert grown.positions[2:].tolist() == [[0, -1], [1, -2], [-1, -2]]

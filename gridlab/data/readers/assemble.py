@@ -9,7 +9,7 @@ from gridlab.data.blocks import row_blocks
 from gridlab.data.dataset import Dataset, Encoding
 from gridlab.data.names import Names, match_key, shorten
 from gridlab.data.readers.cells import natural_key, number_in, number_text
-from gridlab.data.readers.roles import LIKE_CLASSES, TRAINING_ROLES, Choice
+from gridlab.data.readers.roles import LIKE_CLASSES, TRAINING_ROLES, ColumnRole
 from gridlab.data.readers.table import Column, Table, check_size
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
@@ -21,7 +21,7 @@ MAX_LEVELS = 1000
 Input = tuple[Column, Encoding | None]
 
 
-def assemble(table: Table, choices: list[Choice], source: Source, name: str) -> Dataset:
+def assemble(table: Table, choices: list[ColumnRole], source: Source, name: str) -> Dataset:
     if table.rows < 2:
         raise GridlabError(f"There are too few rows: {table.rows}. Training needs at least 2.")
     names = Names([choice.column.name for choice in choices])
@@ -152,7 +152,7 @@ def levels_of(column: Column) -> list[str]:
     )
 
 
-def _encoding(choice: Choice) -> Encoding | None:
+def _encoding(choice: ColumnRole) -> Encoding | None:
     if choice.role == "feature":
         return None
     name, found = choice.column.name, levels_of(choice.column)

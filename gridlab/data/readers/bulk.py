@@ -18,7 +18,7 @@ import numpy as np
 from gridlab.data.blocks import row_blocks
 from gridlab.data.readers.cells import MISSING_WORDS, is_missing
 from gridlab.data.readers.engine import connect, fetch_columns, literal, path_literal
-from gridlab.data.readers.grid import EMPTY, Grid
+from gridlab.data.readers.grid import EMPTY, CellGrid
 from gridlab.data.readers.lines import BREAK, SEPARATOR, Copy
 from gridlab.data.readers.roles import named_like_id, named_like_label
 from gridlab.data.readers.splitting import Row
@@ -32,7 +32,7 @@ _WIDE = 200
 
 
 def read_columns(
-    file: TextIO, size: int, grid: Grid, head: list[Row]
+    file: TextIO, size: int, grid: CellGrid, head: list[Row]
 ) -> tuple[list[Column], np.ndarray]:
     """The columns, and each row's line."""
     sample = replace(grid).columns(head)[0]
@@ -189,7 +189,7 @@ def _are_odd(columns: list[tuple[np.ndarray, bool]], rows: int) -> np.ndarray:
 
 
 def _merged(
-    grid: Grid,
+    grid: CellGrid,
     numbers: dict[int, np.ndarray],
     texts: list[np.ndarray],
     careful: np.ndarray,

@@ -11,14 +11,14 @@ from typing import TextIO
 
 from gridlab.data.options import SEPARATORS, ReadOptions
 from gridlab.data.readers import bulk, sompak
-from gridlab.data.readers.grid import Grid, take_head
+from gridlab.data.readers.grid import CellGrid, take_head
 from gridlab.data.readers.splitting import Row, find_separator, split_rows
-from gridlab.data.readers.structure import Layout, find_layout
+from gridlab.data.readers.structure import TableLayout, find_layout
 from gridlab.data.readers.table import Table
 from gridlab.errors import GridlabError
 
 # The layout that a format's own first rows state, if they do.
-Stated = Callable[[list[Row]], Layout | None]
+Stated = Callable[[list[Row]], TableLayout | None]
 
 
 def read(path: Path, options: ReadOptions, stated: Stated = lambda head: None) -> Table:
@@ -62,7 +62,9 @@ def _read(file: TextIO, size: int, options: ReadOptions, stated: Stated) -> Tabl
     rows = split_rows(chain(lines, file), separator)
     head = take_head(rows, options)
     layout = stated(head) if options.header is None else None
-    grid = Grid(layout or find_layout(head, options.header, separator == " "), options, separator)
+    grid = CellGrid(
+        layout or find_layout(head, options.header, separator == " "), options, separator
+    )
     if next(rows, None) is None:
         table = grid.table(*grid.columns(head))
     else:

@@ -15,7 +15,7 @@ from gridlab.data.options import ReadOptions
 from gridlab.data.readers.cells import is_missing, is_number
 from gridlab.data.readers.numerals import TEXT, parse_columns
 from gridlab.data.readers.splitting import Row
-from gridlab.data.readers.structure import Layout, find_layout, is_rule, used_width
+from gridlab.data.readers.structure import TableLayout, find_layout, is_rule, used_width
 from gridlab.data.readers.table import Column, Table, check_size, column_names, list_lines
 from gridlab.errors import GridlabError
 from gridlab.progress import check_interrupted, stage
@@ -32,7 +32,7 @@ _MOST_STATISTICS = 10
 
 def read_grid(rows: Iterator[Row], options: ReadOptions) -> Table:
     head = take_head(rows, options)
-    grid = Grid(find_layout(head, options.header), options)
+    grid = CellGrid(find_layout(head, options.header), options)
     return grid.table(*grid.columns(chain(head, rows)))
 
 
@@ -76,10 +76,10 @@ def gather(rows: Iterable[list[str]], width: int) -> list[np.ndarray]:
 
 
 @dataclass
-class Grid:
+class CellGrid:
     """Passes the rows of data, records what the other lines were, and makes the table."""
 
-    layout: Layout
+    layout: TableLayout
     options: ReadOptions
     separator: str = ""
 

@@ -10,7 +10,7 @@ from gridlab.data.names import shorten
 from gridlab.data.read import LAYOUT_OPTIONS, Loaded, load
 from gridlab.data.readers.assemble import levels_of
 from gridlab.data.readers.bands import Raster
-from gridlab.data.readers.roles import ROLE_OPTIONS, Choice, Role
+from gridlab.data.readers.roles import ROLE_OPTIONS, ColumnRole, Role
 from gridlab.data.readers.sheets import SheetError
 from gridlab.data.source import Source
 from gridlab.errors import GridlabError
@@ -94,7 +94,7 @@ def _span(numbers: np.ndarray) -> str:
     return f"always {low:.7g}" if low == high else f"{low:.7g} to {high:.7g}"
 
 
-def _describe(choice: Choice) -> Summary:
+def _describe(choice: ColumnRole) -> Summary:
     column = choice.column
     summary = Summary(column.name, choice.role, choice.default, choice.reason)
     summary.codes, summary.levels = [*(choice.codes or []), *column.codes], choice.levels
@@ -124,7 +124,8 @@ def _describe_bands(raster: Raster, source: Source) -> list[Summary]:
         valid = Raster([band]).valid(window)
         chosen = not source.options.bands or number in source.options.bands
         summary = Summary(band.name, "feature" if chosen else "ignored", "feature")
-        summary.span = "about " * (step > 1) + _span(band.pixels[window][valid].astype(float))
+        span = _span(band.pixels[window][valid].astype(float))
+        summary.span = f"about {span}" if step > 1 else span
         summary.missing = round(float(1 - valid.mean()) * band.pixels.size)
         summary.first = ",  ".join(f"{value:g}" for value in band.pixels[0, :8].tolist())
         summaries.append(summary)

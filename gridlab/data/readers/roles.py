@@ -77,7 +77,7 @@ def _as_written(column: Column) -> Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class ColumnRole:
     """A column, with its missing codes applied, and what becomes of it."""
 
     column: Column
@@ -89,7 +89,7 @@ class Choice:
     levels: list[str]
 
 
-def choose_roles(table: Table, options: ReadOptions) -> list[Choice]:
+def choose_roles(table: Table, options: ReadOptions) -> list[ColumnRole]:
     """A choice for each of the table's columns, in the table's order."""
     names = Names([column.name for column in table.columns])
     codes = {i: each for name, each in options.column_missing.items() for i in names.find(name)}
@@ -122,7 +122,7 @@ def choose_roles(table: Table, options: ReadOptions) -> list[Choice]:
         measures = role == "feature" or (role == "label" and carried)
         column = measured[index] if measures else columns[index]
         choices.append(
-            Choice(column, role, default, reason, codes.get(index), levels.get(index, []))
+            ColumnRole(column, role, default, reason, codes.get(index), levels.get(index, []))
         )
     return choices
 

@@ -16,7 +16,7 @@ _RULE = re.compile(r"[+: ]*[-=_]{3}[-=_+: ]*|```\w*")
 
 
 @dataclass
-class Layout:
+class TableLayout:
     width: int
     # The first line that may hold data.
     start: int
@@ -48,7 +48,7 @@ def _unit(cell: str) -> str:
     return "%" if cell.endswith("%") else "" if is_number(cell) else unit_of(cell)
 
 
-def find_layout(head: list[Row], header_line: int | None, spaced: bool = False) -> Layout:
+def find_layout(head: list[Row], header_line: int | None, spaced: bool = False) -> TableLayout:
     """`head` is the first rows. In `spaced` text, a title has as many cells as words."""
     rows = [(line, cells) for line, cells in head if any(cells) and not is_rule(cells)]
     header = next((cells for line, cells in rows if line == header_line), None)
@@ -64,7 +64,7 @@ def find_layout(head: list[Row], header_line: int | None, spaced: bool = False) 
     body = [cells for cells in body if len(cells) == width][-max(10, 5000 // width) :]
     numeric = [index for index in range(width) if _holds_numbers([row[index] for row in body])]
     if header_line and header:
-        layout = Layout(width, header_line + 1, header_line, header, numeric)
+        layout = TableLayout(width, header_line + 1, header_line, header, numeric)
     elif numeric:
         layout = _Finder(rows, body, numeric, spaced).layout(header_line is None)
     else:
@@ -73,7 +73,7 @@ def find_layout(head: list[Row], header_line: int | None, spaced: bool = False) 
             a == b for row in body if row is not cells for a, b in zip(cells, row, strict=False)
         )
         named = header_line is None and not recurs
-        layout = Layout(width, line + 1, line, cells) if named else Layout(width, line)
+        layout = TableLayout(width, line + 1, line, cells) if named else TableLayout(width, line)
     _fit_header(layout, body)
     return layout
 
@@ -84,7 +84,7 @@ def _holds_numbers(cells: list[str]) -> bool:
     return numbers > 0 and 2 * numbers >= len(present)
 
 
-def _fit_header(layout: Layout, body: list[list[str]]) -> None:
+def _fit_header(layout: TableLayout, body: list[list[str]]) -> None:
     header = list(layout.header)
     if header and header[0].startswith("#") and header[0] != "#":
         header[0] = header[0].lstrip("# ")
@@ -116,7 +116,7 @@ class _Finder:
     numeric: list[int]
     spaced: bool
 
-    def layout(self, seek_header: bool) -> Layout:
+    def layout(self, seek_header: bool) -> TableLayout:
         width = len(self.body[0])
         filled = sorted(sum(map(bool, cells)) for cells in self.body)[len(self.body) // 2]
         # A line of metadata, such as "Rows,150", has a number too, but fills two cells at most.
@@ -140,7 +140,7 @@ class _Finder:
                 if self._numbers(row) or (not self._words(row) and set(row) - {"", "-"})
             )
             start = next((n for n in starts if n > line), None)
-            return Layout(width, start or self.rows[first][0], line, cells, self.numeric)
+            return TableLayout(width, start or self.rows[first][0], line, cells, self.numeric)
         # With an empty corner, two names are too few to have been taken for the first row.
         top = first - bool(above and len(above[-1][1]) == width and not above[-1][1][0])
         for index in dict.fromkeys([top, first]) if seek_header else ():
@@ -148,11 +148,13 @@ class _Finder:
             # A second row may name the columns again, as wavenumbers do wavelengths.
             twice = len(below) > 4 and self._numbers_as_names(below[0], below[1:])
             if self._numbers_as_names(row, below[twice:]):
-                return Layout(width, self.rows[index + twice][0] + 1, at, row, self.numeric)
+                return TableLayout(width, self.rows[index + twice][0] + 1, at, row, self.numeric)
         if seek_header and above and not self.spaced:
             last_line, last = above[-1]
             if 1 < used_width(last) == len(last) and self._words(last) and last[0][:1] != "#":
-                return Layout(width, line, last_line, last, self.numeric)  # Too short: refused.
+                return TableLayout(
+                    width, line, last_line, last, self.numeric
+                )  # Too short: refused.
         for earlier, row in reversed(above):
             if (
                 self._words(row)
@@ -161,7 +163,7 @@ class _Finder:
             ):
                 break
             line = earlier
-        return Layout(width, line, numeric=self.numeric)
+        return TableLayout(width, line, numeric=self.numeric)
 
     def _under_numbers(self, cells: list[str]) -> list[str]:
         return [cells[i] for i in self.numeric if i < len(cells) and not is_missing(cells[i])]

@@ -173,4 +173,4 @@ def list_lines(lines: Sequence[int]) -> str:
     """For example "Line 4" or "Lines 4, 9, 12, 13, 20 and 8 more"."""
     shown = ", ".join(str(line) for line in lines[:5])
     more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
-    return f"Line{'s' * (len(lines) > 1)} {shown}{more}"
+    return f"{'Lines' if len(lines) > 1 else 'Line'} {shown}{more}"

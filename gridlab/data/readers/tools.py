@@ -10,7 +10,7 @@ from gridlab.data.readers import delimited
 from gridlab.data.readers.arrays import dense
 from gridlab.data.readers.numerals import typed_columns
 from gridlab.data.readers.splitting import Row
-from gridlab.data.readers.structure import Layout, used_width
+from gridlab.data.readers.structure import TableLayout, used_width
 from gridlab.data.readers.table import Column, Table, column_names
 from gridlab.errors import GridlabError
 
@@ -37,7 +37,7 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     return Table(columns, labels=tuple(name for name, kind in kinds if kind != "numeric"))
 
 
-def orange_layout(head: list[Row]) -> Layout | None:
+def orange_layout(head: list[Row]) -> TableLayout | None:
     """Names, types and flags. A type may list the categories. Other .tab files are plain text."""
     if len(head) < 4:
         return None
@@ -48,10 +48,10 @@ def orange_layout(head: list[Row]) -> Layout | None:
         return None
     labels = [index for index, kind in enumerate(types) if kind not in _ORANGE_NUMBERS]
     labels += [index for index, flag in enumerate(flags) if _ORANGE_FLAG.search(flag)]
-    return Layout(used_width(names), last + 1, line, names, labels=labels)
+    return TableLayout(used_width(names), last + 1, line, names, labels=labels)
 
 
-def esom_layout(head: list[Row]) -> Layout | None:
+def esom_layout(head: list[Row]) -> TableLayout | None:
     """Four lines start with %: rows, columns, each column's type (1 trains), and the names."""
     marked = [(line, cells) for line, cells in head if cells and cells[0].startswith("%")]
     if len(marked) < 4:
@@ -60,7 +60,7 @@ def esom_layout(head: list[Row]) -> Layout | None:
     types = " ".join(types).lstrip("%").split()
     names = [name for name in (names[0].lstrip("% "), *names[1:]) if name]
     labels = [index for index, kind in enumerate(types) if kind != "1"]
-    return Layout(len(types), line + 1, line, names, labels=labels)
+    return TableLayout(len(types), line + 1, line, names, labels=labels)
 
 
 def is_libsvm(path: Path, start: bytes) -> bool:

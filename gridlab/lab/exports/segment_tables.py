@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridlab.data.labels import groupings, label_kinds
-from gridlab.lab.exports.table_file import Column, Columns
+from gridlab.lab.exports.table_file import Columns, OutputColumn
 from gridlab.lab.run import Run
 from gridlab.lab.segmentation import Segmentation
 from gridlab.measures.clustering.profiles import LabelProfile, Profile
@@ -26,21 +26,24 @@ def segments_table(run: Run) -> Columns:
     profile, labels = profiles_of(run, segmentation)
     return [
         *named_clusters(segmentation.names, np.arange(segmentation.count)),
-        Column("rows", profile.sizes),
-        Column("share", profile.shares),
+        OutputColumn("rows", profile.sizes),
+        OutputColumn("share", profile.shares),
         *(column for label in labels for column in _label_columns(label)),
-        *(Column(*each, own=False) for each in zip(profile.features, profile.means.T, strict=True)),
+        *(
+            OutputColumn(*each, own=False)
+            for each in zip(profile.features, profile.means.T, strict=True)
+        ),
     ]
 
 
 def named_clusters(names: Sequence[str], numbers: np.ndarray) -> Columns:
-    return [Column("cluster", numbers), Column("cluster_name", numbers, words=names)]
+    return [OutputColumn("cluster", numbers), OutputColumn("cluster_name", numbers, words=names)]
 
 
 def _label_columns(label: LabelProfile) -> Columns:
     if not label.commonest:
-        return [Column(f"{label.name}_{label.kind}", label.figures[:-1], own=False)]
+        return [OutputColumn(f"{label.name}_{label.kind}", label.figures[:-1], own=False)]
     return [
-        Column(f"{label.name}_commonest", np.array(label.commonest[:-1], object), own=False),
-        Column(f"{label.name}_share", label.figures[:-1], own=False),
+        OutputColumn(f"{label.name}_commonest", np.array(label.commonest[:-1], object), own=False),
+        OutputColumn(f"{label.name}_share", label.figures[:-1], own=False),
     ]

@@ -17,14 +17,14 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
-class Column(NamedTuple):
+class OutputColumn(NamedTuple):
     name: str
     cells: np.ndarray  # NaN or masked where there is no value
     own: bool = True  # named by gridlab, and not by the user's file
     words: Sequence[str] = ()  # where the cells are only numbers for these
 
 
-Columns = list[Column]
+Columns = list[OutputColumn]
 
 
 def write_table(table: Columns, path: Path) -> None:
@@ -48,7 +48,7 @@ def write_table(table: Columns, path: Path) -> None:
         report(1)
 
 
-def _cells(column: Column, csv: bool) -> np.ndarray:
+def _cells(column: OutputColumn, csv: bool) -> np.ndarray:
     cells = column.cells
     if column.words:
         words = map(as_text, column.words) if csv else column.words

@@ -9,7 +9,7 @@ from gridlab.data.dataset import Dataset
 from gridlab.data.scene import Scene
 from gridlab.lab import history
 from gridlab.lab.exports.segment_tables import named_clusters
-from gridlab.lab.exports.table_file import Column, Columns
+from gridlab.lab.exports.table_file import Columns, OutputColumn
 from gridlab.lab.measurement import history_measures
 from gridlab.lab.moves import Moves
 from gridlab.lab.placed import Placed
@@ -30,17 +30,17 @@ def rows_table(
     return _chosen(placed_table(run, run.data), units, clusters, lines)
 
 
-def placed_table(run: Run, data: Dataset, more: Sequence[Column] = ()) -> Columns:
+def placed_table(run: Run, data: Dataset, more: Sequence[OutputColumn] = ()) -> Columns:
     """Where each row of `data` falls on the run's map. A row with no value falls nowhere."""
     map, segmentation = run.map, run.segmentation()
     values, names = _pixels(data.image) if data.image else _numbered(data)
     nearest = map.two_nearest(values)
     winners = nearest[:, 0]
     results = [
-        Column("unit", winners),
-        *(Column(each.name, each.cells[winners]) for each in _positions(map.positions)),
+        OutputColumn("unit", winners),
+        *(OutputColumn(each.name, each.cells[winners]) for each in _positions(map.positions)),
         *named_clusters(segmentation.names, segmentation.clusters.of_rows(nearest)),
-        Column("error", map.distances(values, winners)),
+        OutputColumn("error", map.distances(values, winners)),
     ]
     return [
         *names,
@@ -57,9 +57,9 @@ def told_table(run: Run, data: Dataset, lines: np.ndarray | None = None) -> Colu
     training = Placement.of(run.map, run.data.values)
     placed = Placed.of(run.map, data, run.data, training)
     # A sample, which stands in for a data file that has moved, must not pass for the training rows.
-    told = [] if run.prepared.absent else [Column("odd", placed.odd), _odd_features(placed)]
+    told = [] if run.prepared.absent else [OutputColumn("odd", placed.odd), _odd_features(placed)]
     guesses = placed.filled if run.prepared.absent else placed.predictions | placed.filled
-    told += [Column(name, _whole(cells)) for name, cells in guesses.items()]
+    told += [OutputColumn(name, _whole(cells)) for name, cells in guesses.items()]
     return _chosen(placed_table(run, data, told), lines=lines)
 
 
@@ -71,14 +71,14 @@ def odd_rows_table(run: Run, lines: np.ndarray | None = None) -> Columns:
     return _chosen(placed_table(run, data, [_odd_features(rows)]), lines=lines)
 
 
-def _odd_features(rows: Placed) -> Column:
+def _odd_features(rows: Placed) -> OutputColumn:
     texts, odd = np.full(len(rows.odd), "", object), np.flatnonzero(rows.odd)
     features = rows.trained.features
     texts[odd] = [
         "; ".join(features[feature] for feature in named if feature >= 0)
         for named in culprits(rows.map, rows.data.values[odd], rows.winners[odd]).tolist()
     ]
-    return Column("odd_features", texts)
+    return OutputColumn("odd_features", texts)
 
 
 def moves_table(
@@ -94,8 +94,8 @@ def moves_table(
 
 
 def _numbered(data: Dataset) -> tuple[np.ndarray, Columns]:
-    labels = [Column(name, _whole(cells), own=False) for name, cells in data.labels.items()]
-    return data.values, [Column("row", data.row_numbers), *labels]
+    labels = [OutputColumn(name, _whole(cells), own=False) for name, cells in data.labels.items()]
+    return data.values, [OutputColumn("row", data.row_numbers), *labels]
 
 
 def _whole(cells: np.ndarray) -> np.ndarray:
@@ -109,7 +109,7 @@ def _whole(cells: np.ndarray) -> np.ndarray:
 
 def _pixels(scene: Scene) -> tuple[np.ndarray, Columns]:
     values, places = scene.every_pixel()
-    return values, [Column("pixel_x", places[:, 1]), Column("pixel_y", places[:, 0])]
+    return values, [OutputColumn("pixel_x", places[:, 1]), OutputColumn("pixel_y", places[:, 0])]
 
 
 def units_table(
@@ -119,13 +119,15 @@ def units_table(
     lines: np.ndarray | None = None,
 ) -> Columns:
     map = run.map
-    table = [Column("unit", np.arange(map.lattice.units)), *_positions(map.positions)]
+    table = [OutputColumn("unit", np.arange(map.lattice.units)), *_positions(map.positions)]
     if clusters is not None:
         run.prepared.check_present()
     if not run.prepared.absent:  # a sample's hits and clusters would pass for the data's
         segmentation = run.segmentation()
         table += named_clusters(segmentation.names, segmentation.clusters.of_units)
-        table.append(Column("hits", group_sizes(map.nearest(run.data.values), map.lattice.units)))
+        table.append(
+            OutputColumn("hits", group_sizes(map.nearest(run.data.values), map.lattice.units))
+        )
     return _chosen(table + _features(run.data.features, map.weights), units, clusters, lines)
 
 
@@ -139,24 +141,24 @@ def links_table(run: Run) -> Columns:
     pairs, strengths = pairs_of(keys, lattice.units), np.zeros(len(keys), np.int64)
     strengths[np.searchsorted(keys, links)] = measured.strengths
     return [
-        Column("unit_1", pairs[:, 0]),
-        Column("unit_2", pairs[:, 1]),
-        Column("linked", np.isin(keys, links)),
-        Column("connected", np.isin(keys, connections)),
-        Column("strength", strengths),
-        Column("lattice_distance", lattice.weak_distances(pairs)),
+        OutputColumn("unit_1", pairs[:, 0]),
+        OutputColumn("unit_2", pairs[:, 1]),
+        OutputColumn("linked", np.isin(keys, links)),
+        OutputColumn("connected", np.isin(keys, connections)),
+        OutputColumn("strength", strengths),
+        OutputColumn("lattice_distance", lattice.weak_distances(pairs)),
     ]
 
 
 def phi_table(run: Run) -> Columns:
     k, phi = run.topography().phi.curve()
-    return [Column("k", k), Column("phi", phi)]
+    return [OutputColumn("k", k), OutputColumn("phi", phi)]
 
 
 def history_table(run: Run) -> Columns:
     records = history.complete(run)
     return [
-        Column(name, np.array([record.get(name, np.nan) for record in records]))
+        OutputColumn(name, np.array([record.get(name, np.nan) for record in records]))
         for name in ("epoch", "samples", *history_measures())
     ]
 
@@ -164,11 +166,13 @@ def history_table(run: Run) -> Columns:
 def _positions(positions: np.ndarray) -> Columns:
     if (positions % 1 == 0).all():
         positions = positions.astype(np.int64)
-    return [Column(f"position_{axis}", cells) for axis, cells in enumerate(positions.T, 1)]
+    return [OutputColumn(f"position_{axis}", cells) for axis, cells in enumerate(positions.T, 1)]
 
 
 def _features(names: list[str], values: np.ndarray) -> Columns:
-    return [Column(name, cells, own=False) for name, cells in zip(names, values.T, strict=True)]
+    return [
+        OutputColumn(name, cells, own=False) for name, cells in zip(names, values.T, strict=True)
+    ]
 
 
 def _chosen(

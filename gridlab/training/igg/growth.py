@@ -43,10 +43,6 @@ def outline(grid: Lattice) -> np.ndarray:
     return boundary(grid) | (around[around, [1, 2, 3, 0]] < 0).any(axis=1)
 
 
-def free_cells(grid: Lattice, unit: int) -> np.ndarray:
-    return grid.positions[unit] + SIDES[_neighbours(grid)[unit] < 0]
-
-
 def neighbour_pairs(grid: Lattice) -> np.ndarray:
     """The units in adjacent cells, connected or not, the lower index first."""
     unit, side = np.nonzero(_neighbours(grid)[:, :2] >= 0)

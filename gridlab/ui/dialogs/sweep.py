@@ -17,7 +17,7 @@ from gridlab.data.readable import count
 from gridlab.errors import GridlabError
 from gridlab.lab.lattice_comparison import MOST_ROWS
 from gridlab.lab.run import Run
-from gridlab.lab.sweep import Plan
+from gridlab.lab.sweep import SweepPlan
 from gridlab.lab.sweep_results import Sweep, Trial, fingerprint
 from gridlab.lab.sweep_summary import compares_lattices, conclusion, settings_used, subject
 from gridlab.measures.catalogue import ALL_MEASURES, MEASURES
@@ -58,7 +58,7 @@ class SweepDialog(QDialog):
         self.background = Background(self)
         self.sweeps = list(display.sweeps)
         self.sweep: Sweep | None = None  # the one that is shown
-        self._plan: Plan | None = None  # of the one that is running
+        self._plan: SweepPlan | None = None  # of the one that is running
         self._trials: list[Trial] = []
         self._measure = "topographic_error"
 

@@ -3,7 +3,7 @@
 from PyQt6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
 from gridlab.lab.lattice_comparison import SIGMA_END, Candidate, Comparison, default_candidates
-from gridlab.lab.sweep import DEFAULT_SEEDS, Plan, read_values, variable_settings
+from gridlab.lab.sweep import DEFAULT_SEEDS, SweepPlan, read_values, variable_settings
 from gridlab.lab.sweep_values import suggested_values
 from gridlab.ui.messages import tooltip
 from gridlab.ui.panels.controls import Choice
@@ -77,7 +77,7 @@ class SweepForm(QWidget):
         self.values[1].setToolTip(tooltip(_VALUES_HELP))
         self.values[1].setEnabled(bool(name))
 
-    def plan(self) -> Plan:
+    def plan(self) -> SweepPlan:
         seeds, details = self.seeds.value(), self.details.isChecked()
         if self.settings[0].key() == LATTICES:
             texts = filter(str.strip, self.values[0].text().split(","))
@@ -88,7 +88,7 @@ class SweepForm(QWidget):
             for setting, values in zip(self.settings, self.values, strict=True)
             if setting.key()
         }
-        return Plan.of(self._data, self._experiment, vary, seeds, details)
+        return SweepPlan.of(self._data, self._experiment, vary, seeds, details)
 
 
 def _label(text: str, buddy: QWidget) -> QLabel:

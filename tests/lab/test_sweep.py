@@ -85,7 +85,7 @@ def test_threads_that_wait_hand_runs_to_a_process_which_gives_the_same(two_cores
 
     monkeypatch.setattr(parallel, "_exchange", noted)
     monkeypatch.setattr(parallel, "_START_SECONDS", -1)
-    plan = sweeping.Plan.of(DATA, Experiment(), {"max_units": [20]}, seeds=500)
+    plan = sweeping.SweepPlan.of(DATA, Experiment(), {"max_units": [20]}, seeds=500)
     for _ in plan.trials():
         if len(taken) > 1:
             break
@@ -156,7 +156,7 @@ def test_every_setting_has_values_to_suggest(training):
     used = run.experiment.changed(training=run.state.settings)
     for name in sweeping.variable_settings(run.experiment):
         values = sweeping.read_values(suggested_values(run.experiment, used, name))
-        assert len(sweeping.Plan.of(DATA, run.experiment, {name: values}).variants) > 1, name
+        assert len(sweeping.SweepPlan.of(DATA, run.experiment, {name: values}).variants) > 1, name
 
 
 def test_a_session_keeps_its_sweeps_and_refuses_a_damaged_one(found, tmp_path):
